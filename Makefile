@@ -1,0 +1,17 @@
+.PHONY: build lint test
+
+TESTS ?= $(patsubst %.ts,dist/%.js,$(shell find test -name '*.test.ts' | sort))
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci
+
+build: node_modules/.package-lock.json
+	npx tsc
+	chmod +x dist/workers/cli/main.js
+
+lint: node_modules/.package-lock.json
+	npx biome ci --error-on-warnings
+	npx tsc
+
+test: build
+	node --test --test-reporter=spec --test-concurrency=2 $(TESTS)
