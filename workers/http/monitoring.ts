@@ -1,0 +1,45 @@
+import { type Address, listen, type RunningServer } from './listen.js';
+import { type Reply, type Routes, respondWith, route } from './reply.js';
+
+/** What Prometheus and an orchestrator ask of a process. A probe returns its problem, or null. */
+export interface Probes {
+  /** Prometheus's text format. */
+  metrics(): Promise<string>;
+  /** A problem here means that only a restart will help. */
+  liveness(): string | null;
+  readiness(): string | null;
+}
+
+export function healthRoutes(probes: Probes): Routes {
+  return {
+    'GET /healthz': () => probeReply(probes.liveness()),
+    'GET /readyz': () => probeReply(probes.readiness()),
+  };
+}
+
+export function metricsRoutes(probes: Probes): Routes {
+  return {
+    'GET /metrics': async () => ({
+      status: 200,
+      type: 'text/plain; version=0.0.4; charset=utf-8',
+      body: await probes.metrics(),
+    }),
+  };
+}
+
+/** Serves `/metrics`, `/healthz` and `/readyz`. They hold no URLs, so they need no token. */
+export function startMonitoringServer(
+  address: Address,
+  probes: Probes,
+  onFault: (error: Error) => void,
+): Promise<RunningServer> {
+  return listen(address, respondWith(route({ ...healthRoutes(probes), ...metricsRoutes(probes) }), onFault));
+}
+
+function probeReply(problem: string | null): Reply {
+  return {
+    status: problem === null ? 200 : 503,
+    type: 'text/plain; charset=utf-8',
+    body: `${problem ?? 'ok'}\n`,
+  };
+}
