@@ -14,4 +14,11 @@ lint: node_modules/.package-lock.json
 	npx tsc
 
 test: build
-	node --test --test-reporter=spec --test-concurrency=2 $(TESTS)
+	node dist/deploy/services/main.js share node --test --test-reporter=spec --test-concurrency=2 $(TESTS)
+
+.PHONY: services services-stop
+services: build
+	node dist/deploy/services/main.js start
+
+services-stop:
+	node dist/deploy/services/main.js stop
