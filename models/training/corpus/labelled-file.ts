@@ -1,0 +1,140 @@
+import { basename } from 'node:path';
+import { isLabel, LEFT_OUT, labelNamedBy, parseLabel } from './label-words.js';
+import type { Label, LabelledUrl } from './labelled-url.js';
+import { columnName, type Layout, Table } from './table.js';
+
+export interface LabelOptions {
+  /** What 1, true and yes mean, where the column's name does not say. */
+  oneMeans?: Label;
+  /** The label of every row in a file that has no label column. */
+  assumeLabel?: Label;
+}
+
+/** Column positions; -1 for one that the file lacks. */
+interface Columns {
+  url: number;
+  label: number;
+  firstSeen: number;
+  source: number;
+  weight: number;
+  /** The first row's cells; they are names only if `hasHeader`. */
+  names: string[];
+  hasHeader: boolean;
+}
+
+// In order of preference.
+const URL_NAMES = ['url', 'urls', 'link', 'uri', 'website', 'domain', 'host', 'hostname'];
+const LABEL_NAMES = ['label', 'labels', 'type', 'class', 'status', 'result', 'verdict', 'category', 'target'];
+const LOOKS_LIKE_URL = /^([a-z]+:\/\/\S|[^\s/,;|]+\.[^\s/.,;|]+([/?#]|\.?$))/i;
+
+/** Reads a CSV or TSV file of URLs and their labels, gzipped or not. Rows labelled `spam` are left out. */
+export async function readLabelledFile(path: string, options: LabelOptions = {}): Promise<LabelledUrl[]> {
+  const table = await Table.open(path);
+  const layout = findLayout(table, path, options);
+  const { columns, delimiter } = layout;
+  const oneMeans = labelNamedBy(columnName(columns.names[columns.label] ?? '')) ?? options.oneMeans;
+  const fileSource = sourceName(path);
+  const rows: LabelledUrl[] = [];
+
+  table.forEachRow(layout, (cells) => {
+    rejoinUrl(cells, columns, delimiter);
+    const cell = (at: number): string => (at < 0 ? '' : (cells[at]?.trim() ?? ''));
+    const url = cell(columns.url);
+    // Files joined with `cat` repeat their header.
+    if (columns.hasHeader && url === columns.names[columns.url]) return;
+    const label = (columns.label < 0 && options.assumeLabel) || parseLabel(cell(columns.label), oneMeans);
+    if (label === LEFT_OUT) return;
+    if (url === '') throw new Error('the URL is empty');
+    rows.push({
+      url,
+      label,
+      firstSeen: parseDate(cell(columns.firstSeen)),
+      source: cell(columns.source) || fileSource,
+      weight: parseWeight(cell(columns.weight)),
+    });
+  });
+  return rows;
+}
+
+/** A file's name without its folder or extensions. */
+export function sourceName(path: string): string {
+  return basename(path).replace(/(\.(csv|tsv|txt))?(\.gz)?$/i, '');
+}
+
+function findLayout(table: Table, path: string, options: LabelOptions): Layout<Columns> {
+  const layout = table.find(namedColumns) ?? table.find(unnamedColumns);
+  if (layout !== null && layout.columns.label >= 0) return layout;
+  if (options.assumeLabel === undefined) {
+    throw new Error(
+      `${path} has no URL and label columns: start it with a header such as "url,label", ` +
+        'or pass --assume-label if all its URLs are of one class',
+    );
+  }
+  const list = layout ?? table.find(plainList);
+  if (list === null) throw new Error(`${path} has no URLs: expected one on each line, or a "url" column`);
+  return list;
+}
+
+function namedColumns(cells: string[]): Columns | null {
+  const names = cells.map(columnName);
+  const find = (wanted: string[]): number =>
+    names.indexOf(wanted.find((name) => names.includes(name)) ?? '?');
+  const url = find(URL_NAMES);
+  if (url < 0 || cells.some((cell) => cell.includes('/') && LOOKS_LIKE_URL.test(cell))) return null;
+  const label = find(LABEL_NAMES);
+  return {
+    url,
+    label: label >= 0 ? label : names.findIndex((name) => labelNamedBy(name) !== undefined),
+    firstSeen: find(['firstseen']),
+    source: find(['source']),
+    weight: find(['weight']),
+    names: cells,
+    hasHeader: true,
+  };
+}
+
+/** Without a header, only a URL beside a label is safe to read. */
+function unnamedColumns(cells: string[]): Columns | null {
+  const label = cells.findIndex(isLabel);
+  if (cells.length !== 2 || label < 0 || !LOOKS_LIKE_URL.test(cells[1 - label])) return null;
+  return headerless(1 - label, label, cells.length);
+}
+
+function plainList(cells: string[]): Columns | null {
+  return cells.length === 1 && LOOKS_LIKE_URL.test(cells[0]) ? headerless(0, -1, 1) : null;
+}
+
+function headerless(url: number, label: number, width: number): Columns {
+  return {
+    url,
+    label,
+    firstSeen: -1,
+    source: -1,
+    weight: -1,
+    names: Array(width).fill(''),
+    hasHeader: false,
+  };
+}
+
+/** Files written with string concatenation leave a URL's own commas unquoted. */
+function rejoinUrl(cells: string[], columns: Columns, delimiter: string): void {
+  const surplus = cells.length - columns.names.length;
+  if (surplus <= 0 || cells.slice(-surplus).every((cell) => cell.trim() === '')) return;
+  cells.splice(columns.url, 0, cells.splice(columns.url, surplus + 1).join(delimiter));
+}
+
+/** The ISO date at the start of some text; empty for empty text. */
+export function parseDate(text: string): string {
+  if (text === '') return '';
+  const parts = /^(\d{4})[-/.](0?[1-9]|1[0-2])[-/.](0?[1-9]|[12]\d|3[01])(?!\d)/.exec(text);
+  if (parts === null) throw new Error(`the date ${JSON.stringify(text)} is not in the form 2026-01-31`);
+  return `${parts[1]}-${parts[2].padStart(2, '0')}-${parts[3].padStart(2, '0')}`;
+}
+
+function parseWeight(text: string): number {
+  if (text === '') return 1;
+  // A comma before exactly three digits could be a decimal mark or a thousands separator.
+  const weight = /^[1-9]\d{0,2},\d{3}$/.test(text) ? Number.NaN : Number(text.replace(',', '.'));
+  if (Number.isFinite(weight) && weight >= 0) return weight;
+  throw new Error(`the weight ${JSON.stringify(text)} is not a plain number such as 0.5 or 1200`);
+}
