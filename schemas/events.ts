@@ -11,6 +11,15 @@ export interface Reason {
   end: number | null;
 }
 
+/** A redirecting link that was taken off a URL, such as `safelinks`. */
+export interface Wrapper {
+  name: string;
+  url: string;
+}
+
+/** Why a URL's real destination cannot be known without following it. */
+export type Opacity = 'shortener' | 'wrapper';
+
 export interface UrlVerdict {
   /** As logged, with any password masked. */
   original: string;
@@ -25,6 +34,9 @@ export interface UrlVerdict {
   scores: Record<string, number>;
   decided_by: 'model' | 'allowlist' | 'denylist';
   reasons: Reason[];
+  /** The way from `original` to `url`, outermost first. */
+  wrappers: readonly Wrapper[];
+  opaque: Opacity | null;
 }
 
 export interface Source {
@@ -54,4 +66,35 @@ export interface LabelledEvent {
   score: number | null;
   urls: UrlVerdict[];
   model: string;
+  /** The input record as text, with passwords masked; present only when asked for. */
+  record?: string;
+}
+
+/** A record that could not be labelled, kept so that it can be sent through again. */
+export interface DeadLetter {
+  id: string;
+  failed_at: number;
+  /** One of a short, fixed set. */
+  cause: string;
+  message: string;
+  topic: string;
+  partition: number;
+  offset: string;
+  /** Set where the letter stands for every offset from `offset` to this one, and so has no bytes. */
+  last_offset: string | null;
+  /** In JSON, `key` and `value` are base64. */
+  key: Buffer | null;
+  value: Buffer | null;
+  /** True where `key` or `value` was cut short to fit the topic. */
+  truncated: boolean;
+}
+
+/** urlsieve's own input event: `url`, `urls` or both. */
+export interface UrlEvent {
+  url?: string | null;
+  urls?: string[];
+  event_time?: number | null;
+  client_ip?: string | null;
+  user?: string | null;
+  message_id?: string | null;
 }

@@ -1,7 +1,13 @@
+import type { Opacity, Wrapper } from '../../schemas/events.js';
+import { MASK, maskPasswords } from './passwords.js';
+import { redirectorAt } from './redirectors.js';
+import { refang } from './refang.js';
+
 /** Where a browser would go for some text. Host, path and query are in WHATWG form, so ASCII. */
 export interface Target {
   /** The text as given, with any password masked. */
   original: string;
+  /** After unwrapping, with any password masked. */
   url: string;
   /** Lower case, punycode, no port, no trailing dot. */
   host: string;
@@ -12,22 +18,113 @@ export interface Target {
   query: string;
   /** True where the text shows no path: CONNECT, SNI, a bare `host[:port]`. */
   hostOnly: boolean;
+  /** The links that were taken off to reach `url`, outermost first. */
+  wrappers: readonly Wrapper[];
+  opaque: Opacity | null;
 }
 
-const SCHEME = /^[a-z][a-z0-9+.-]*:\/\//i;
+/** Unwrapping stops here, and leaves an opaque wrapper. */
+export const MAX_WRAPPERS = 16;
+
+const NO_WRAPPERS: readonly Wrapper[] = Object.freeze([]);
+const WEB_SCHEME = /^(?:https?|ftp|wss?):/i;
+/** In `example.com:443` the name is a host, although the WHATWG parser takes it for a scheme. */
+const OTHER_SCHEME = /^(?:tel:|sms:|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$)))/i;
+const DEFANGED_HOST = /^[\w-]+$|[({](?:\.|dot)[)}]/;
+/** Wildcard DNS answers for odd characters in a subdomain, but no domain is registered with them. */
+const REACHABLE_HOST = /^\[|^[\w-]+\.?$|(?:^|\.)[\w-]+\.[\w-]+\.?$/;
+const DOTTED_QUAD = /^\d+\.\d+\.\d+\.\d+$/;
+const PLAIN_USERINFO = /^\w+:\/\/[^\s"/\\?#]*@[^@/\\?#]*(?:[/\\?#]|$)/;
+
+interface Parsed {
+  url: URL;
+  hostname: string;
+  hostOnly: boolean;
+}
 
 /** Returns null for text that is not a web URL. */
 export function resolveTarget(text: string): Target | null {
-  const hasScheme = SCHEME.test(text);
-  const url = URL.parse(hasScheme ? text : `http://${text}`);
-  if (url === null || !['http:', 'https:', 'ftp:'].includes(url.protocol)) return null;
+  const outer = parse(text);
+  if (outer === null) return null;
+
+  let { url, hostname } = outer;
+  let wrappers = NO_WRAPPERS;
+  let opaque: Opacity | null = null;
+  let wrappedPassword = false;
+  for (;;) {
+    if (hostname.endsWith('.')) hostname = hostname.slice(0, -1);
+    const redirector = redirectorAt(hostname, url);
+    if (redirector === undefined) break;
+    const destination = wrappers.length < MAX_WRAPPERS ? redirector.destination?.(url) : undefined;
+    const inner = destination ? parseAsWritten(destination) : null;
+    if (inner === null) {
+      opaque = redirector.name === 'shortener' ? 'shortener' : 'wrapper';
+      break;
+    }
+    wrappers = [...wrappers, { name: redirector.name, url: maskPasswords(url.href) }];
+    ({ url, hostname } = inner);
+    wrappedPassword ||= url.password !== '';
+  }
+
+  // Each wrapper encodes the inner password in its own way, so all that it carries is masked.
+  if (wrappedPassword)
+    wrappers = wrappers.map((hop) => ({ ...hop, url: `${new URL(hop.url).origin}/${MASK}` }));
+  const href = url.href;
+  const masked = maskPasswords(href);
   return {
-    original: text,
-    url: url.href,
-    host: url.hostname.replace(/\.$/, ''),
+    original: wrappedPassword ? wrappers[0].url : text === href ? masked : maskOriginal(text, outer.url),
+    url: masked,
+    host: hostname,
     port: url.port,
     path: url.pathname,
     query: url.search,
-    hostOnly: !hasScheme && !/[/?#]/.test(text),
+    hostOnly: outer.hostOnly,
+    wrappers,
+    opaque,
   };
+}
+
+function maskOriginal(text: string, url: URL): string {
+  const hardToFind = url.password !== '' && !PLAIN_USERINFO.test(text);
+  return maskPasswords(hardToFind ? url.href : text);
+}
+
+/**
+ * Text is refanged only if it leads nowhere as it stands. Otherwise `evil.example\.bank\.example`,
+ * which takes a browser to `evil.example`, would be judged as the bank.
+ */
+function parse(text: string): Parsed | null {
+  const parsed = parseAsWritten(text);
+  if (parsed !== null && !DEFANGED_HOST.test(parsed.hostname)) return parsed;
+  const refanged = refang(text);
+  return (refanged === text ? null : parseAsWritten(refanged)) ?? parsed;
+}
+
+function parseAsWritten(text: string): Parsed | null {
+  if (WEB_SCHEME.test(text)) return parseAbsolute(text, false);
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: browsers drop exactly these
+  const bare = text.replace(/^[\x00-\x20]+|[\t\r\n]/g, '').trim();
+  if (WEB_SCHEME.test(bare)) return parseAbsolute(bare, false);
+  if (/^[/\\]{2}/.test(bare)) return parseAbsolute(`https:${bare}`, false);
+  return OTHER_SCHEME.test(bare) ? null : parseSchemeless(bare);
+}
+
+/** Nearly any word parses once it has `http://` before it, so this asks for more signs of a host. */
+function parseSchemeless(text: string): Parsed | null {
+  const pathAt = text.search(/[/\\?#]/);
+  const authority = pathAt < 0 ? text : text.slice(0, pathAt);
+  const isMailAddress = pathAt < 0 && authority.includes('@');
+  const isName = /[.:。．｡]/.test(authority) || (authority.length > 1 && text[pathAt] === '/');
+  if (isMailAddress || !isName) return null;
+  const parsed = parseAbsolute(`${authority.endsWith(':443') ? 'https' : 'http'}://${text}`, pathAt < 0);
+  const isMereNumber =
+    parsed !== null && DOTTED_QUAD.test(parsed.hostname) && authority.split('.').length < 4;
+  return isMereNumber ? null : parsed;
+}
+
+function parseAbsolute(text: string, hostOnly: boolean): Parsed | null {
+  const url = URL.parse(text);
+  if (url === null) return null;
+  const hostname = url.hostname;
+  return REACHABLE_HOST.test(hostname) ? { url, hostname, hostOnly } : null;
 }

@@ -15,6 +15,8 @@ export interface Reading {
   eventTime: number | null;
   context: Context;
   links: Link[];
+  /** The record as text, if the event is to carry it. */
+  record?: string;
 }
 
 /** A record that cannot be labelled. Its message holds none of the record's text, so it may be logged. */
@@ -28,7 +30,10 @@ export class RecordError extends Error {
   }
 }
 
+/** The Schema Registry gave no usable answer. No record is at fault: wait, then repeat the call. */
+export class RegistryUnavailableError extends Error {}
+
 export interface RecordReader {
-  /** One result for each record, in order. It rejects only for a fault that is not a record's own. */
+  /** One result for each record, in order. It rejects only with a `RegistryUnavailableError`. */
   readAll(records: readonly Buffer[]): Promise<(Reading | RecordError)[]>;
 }
