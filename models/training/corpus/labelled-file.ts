@@ -30,7 +30,7 @@ const LOOKS_LIKE_URL = /^([a-z]+:\/\/\S|[^\s/,;|]+\.[^\s/.,;|]+([/?#]|\.?$))/i;
 /** Reads a CSV or TSV file of URLs and their labels, gzipped or not. Rows labelled `spam` are left out. */
 export async function readLabelledFile(path: string, options: LabelOptions = {}): Promise<LabelledUrl[]> {
   const table = await Table.open(path);
-  const layout = findLayout(table, path, options);
+  const layout = findLayout(table, options);
   const { columns, delimiter } = layout;
   const oneMeans = labelNamedBy(columnName(columns.names[columns.label] ?? '')) ?? options.oneMeans;
   const fileSource = sourceName(path);
@@ -45,6 +45,7 @@ export async function readLabelledFile(path: string, options: LabelOptions = {})
     const label = (columns.label < 0 && options.assumeLabel) || parseLabel(cell(columns.label), oneMeans);
     if (label === LEFT_OUT) return;
     if (url === '') throw new Error('the URL is empty');
+    if (/[\r\n]./.test(url) && url.includes(delimiter)) throw new Error('a quote is not closed on this line');
     rows.push({
       url,
       label,
@@ -61,17 +62,18 @@ export function sourceName(path: string): string {
   return basename(path).replace(/(\.(csv|tsv|txt))?(\.gz)?$/i, '');
 }
 
-function findLayout(table: Table, path: string, options: LabelOptions): Layout<Columns> {
+function findLayout(table: Table, options: LabelOptions): Layout<Columns> {
   const layout = table.find(namedColumns) ?? table.find(unnamedColumns);
   if (layout !== null && layout.columns.label >= 0) return layout;
   if (options.assumeLabel === undefined) {
     throw new Error(
-      `${path} has no URL and label columns: start it with a header such as "url,label", ` +
+      `${table.path} has no URL and label columns: start it with a header such as "url,label", ` +
         'or pass --assume-label if all its URLs are of one class',
     );
   }
   const list = layout ?? table.find(plainList);
-  if (list === null) throw new Error(`${path} has no URLs: expected one on each line, or a "url" column`);
+  if (list === null)
+    throw new Error(`${table.path} has no URLs: expected one on each line, or a "url" column`);
   return list;
 }
 

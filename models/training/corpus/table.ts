@@ -16,11 +16,11 @@ export interface Layout<Columns> {
 
 /** A CSV or TSV file, gzipped or not, whose delimiter and first row are not known beforehand. */
 export class Table {
-  readonly #path: string;
+  readonly path: string;
   readonly #bytes: Buffer;
 
   constructor(path: string, bytes: Buffer) {
-    this.#path = path;
+    this.path = path;
     this.#bytes = bytes;
   }
 
@@ -60,7 +60,7 @@ export class Table {
       }
     } catch (cause) {
       const place = (cause as { lines?: number }).lines ?? line;
-      throw new Error(`${this.#path}, line ${place}: ${(cause as Error).message}`, { cause });
+      throw new Error(`${this.path}, line ${place}: ${(cause as Error).message}`, { cause });
     }
   }
 }

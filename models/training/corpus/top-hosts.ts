@@ -15,10 +15,13 @@ export async function isTopHostsFile(path: string): Promise<boolean> {
 
 /** Reads each host's rank from `rank` and `host` columns, or from Tranco's list, which has no header. */
 export async function readTopHosts(path: string): Promise<Map<string, number>> {
-  const table = await Table.open(path);
+  return topHostsOf(await Table.open(path));
+}
+
+export function topHostsOf(table: Table): Map<string, number> {
   const layout = findLayout(table);
   if (layout === null)
-    throw new Error(`${path} is not a list of top hosts: expected "rank" and "host" columns`);
+    throw new Error(`${table.path} is not a list of top hosts: expected "rank" and "host" columns`);
   const ranks = new Map<string, number>();
   table.forEachRow(layout, (cells) => {
     const rank = cells[layout.columns.rank]?.trim() ?? '';

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { readLabelledFile } from '../corpus/labelled-file.js';
+import { Table } from '../corpus/table.js';
+import { topHostsOf } from '../corpus/top-hosts.js';
+import { type PublishedRow, readPublishedFile } from './published-file.js';
+import type { Download } from './sources.js';
+
+const TIMEOUT_MS = 10 * 60_000;
+
+export interface DownloadOptions {
+  dir: string;
+  /** Stands in for every publisher: `https://host/path` is fetched from `MIRROR/host/path`. */
+  mirror?: string;
+  today: Date;
+}
+
+/**
+ * Saves a source as `NAME.tsv.gz` and returns its number of rows. Feeds forget old URLs, so those
+ * already in the file are kept. A failure leaves the file as it was.
+ */
+export async function downloadSource(
+  name: string,
+  download: Download,
+  options: DownloadOptions,
+): Promise<number> {
+  const path = join(options.dir, `${name}.tsv.gz`);
+  const { format } = download;
+  await mkdir(options.dir, { recursive: true });
+  const fresh: PublishedRow[][] = [];
+  for await (const [file, bytes] of fetchFiles(download, options)) {
+    if (format.kind === 'top-hosts') {
+      const ranks = [...topHostsOf(new Table(file, bytes))];
+      return save(
+        path,
+        'rank\thost',
+        ranks.map(([host, rank]) => `${rank}\t${host}`),
+      );
+    }
+    fresh.push(readPublishedFile(file, bytes, format, options.today));
+  }
+  if (fresh.every((rows) => rows.length === 0)) throw new Error('the download holds no URLs');
+
+  const kept = existsSync(path) ? await readLabelledFile(path) : [];
+  const earliest = new Map<string, PublishedRow>();
+  for (const row of [kept, ...fresh].flat()) {
+    const known = earliest.get(row.url);
+    if (known === undefined || (row.firstSeen !== '' && row.firstSeen < known.firstSeen))
+      earliest.set(row.url, row);
+  }
+  const lines = [...earliest.values()].map(({ url, label, firstSeen }) => `${url}\t${label}\t${firstSeen}`);
+  return save(path, 'url\tlabel\tfirst_seen', lines.sort());
+}
+
+async function* fetchFiles(download: Download, options: DownloadOptions): AsyncGenerator<[string, Buffer]> {
+  for (const published of download.addresses(options.today)) {
+    const { mirror } = options;
+    const address = mirror ? `${mirror.replace(/\/$/, '')}/${published.slice('https://'.length)}` : published;
+    const { host, pathname } = new URL(address);
+    const file = basename(pathname);
+    let bytes: Buffer;
+    try {
+      const response = await fetch(address, {
+        headers: { 'user-agent': 'urlsieve' },
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      bytes = Buffer.from(await response.arrayBuffer());
+      if (response.status === 404 && download.mayLag) continue;
+      if (!response.ok) throw new Error(`HTTP ${response.status}`);
+      // Captive portals and filtering proxies answer with a page of their own.
+      if (response.headers.get('content-type')?.startsWith('text/html')) throw new Error('got a web page');
+    } catch (error) {
+      const { message } = ((error as Error).cause ?? error) as Error;
+      throw new Error(`cannot fetch ${file} from ${host}: ${message}`);
+    }
+    yield [file, bytes];
+  }
+}
+
+async function save(path: string, header: string, lines: string[]): Promise<number> {
+  // Hidden, so that a `*` glob never picks up half a file.
+  const partial = join(path, '..', `.${basename(path)}.${process.pid}`);
+  await writeFile(partial, gzipSync(`${header}\n${lines.join('\n')}\n`));
+  await rename(partial, path);
+  return lines.length;
+}
