@@ -1,0 +1,42 @@
+import { resolveTarget } from '../../../models/url/target.js';
+import type { UrlVerdict } from '../../../schemas/events.js';
+import { defineCommand } from '../command.js';
+import { openPipeline } from '../open-pipeline.js';
+import { pipelineSettings } from '../pipeline-settings.js';
+import { toggle } from '../settings.js';
+import { printable } from '../terminal.js';
+
+function describe(result: UrlVerdict): string {
+  const { verdict, label, score, original, url, host, decided_by, reasons, wrappers, opaque } = result;
+  const notes = reasons.map(({ message }) => message);
+  if (decided_by === 'allowlist') notes.push('On an allow list');
+  if (wrappers.length > 0 || !original.toLowerCase().includes(host)) notes.unshift(`Leads to ${url}`);
+  if (opaque !== null) notes.push(`This is a ${opaque}: its destination is not known`);
+  const summary = `${verdict.padEnd(10)}  ${label.padEnd(10)}  ${score.toFixed(4)}  ${original}`;
+  return [summary, ...notes.map((note) => `  - ${note}`)].map(printable).join('\n');
+}
+
+export const command = defineCommand({
+  operands: ['<url...>', 'URLs or hosts, which may be defanged or wrapped'],
+  settings: { json: toggle('Print each URL verdict as a line of JSON'), ...pipelineSettings },
+
+  async run(settings, { operands, log }) {
+    const links = operands.flatMap((text, index) => {
+      const target = resolveTarget(text);
+      if (target !== null) return [{ target }];
+      log.error(`argument ${index + 1} is not a web URL`);
+      process.exitCode = 1;
+      return [];
+    });
+    if (links.length === 0) return;
+
+    const pipeline = await openPipeline({ ...settings, threads: settings.threads ?? 1 }, { log });
+    try {
+      for (const verdict of await pipeline.classify(links)) {
+        console.log(settings.json ? JSON.stringify(verdict) : describe(verdict));
+      }
+    } finally {
+      await pipeline.close();
+    }
+  },
+});

@@ -1,0 +1,36 @@
+import { ENGINES } from '../../models/runtime/model.js';
+import { redisSettings } from './redis-settings.js';
+import { choice, decimal, integer, list, text, toggle } from './settings.js';
+
+const SCORE = { min: 0, max: 1 };
+
+export const modelSettings = {
+  model: text('dir', 'Folder of a model bundle, in place of the shipped one'),
+  engine: choice(ENGINES, 'What runs the model').default('auto'),
+  threads: integer('Inference threads; chosen by the engine if absent', { min: 1, max: 256 }),
+  earlyExit: toggle('Clear plainly benign URLs without the recurrent layers').default(true),
+};
+
+/** Shared by every command that labels URLs. */
+export const pipelineSettings = {
+  ...modelSettings,
+  allowlist: list('file', 'Lists of domains, hosts, URL prefixes and CIDRs to call benign'),
+  denylist: list('file', 'Lists of domains, hosts, URL prefixes and CIDRs to call malicious'),
+  suspiciousThreshold: decimal("Least score of a suspicious URL, in place of the bundle's", SCORE),
+  maliciousThreshold: decimal("Least score of a malicious URL, in place of the bundle's", SCORE),
+  hostSuspiciousThreshold: decimal('As --suspicious-threshold, for host-only records', SCORE),
+  hostMaliciousThreshold: decimal('As --malicious-threshold, for host-only records', SCORE),
+  batchSize: integer('Most URLs in a batch', { min: 1, max: 65_536 }).default(4096),
+  batchWaitMs: integer('How long a batch may grow while the model is busy', { max: 10_000 }).default(2),
+  cacheSize: integer('Most scores kept in memory; 0 keeps none', { max: 20_000_000 }).default(100_000),
+  ...redisSettings,
+};
+
+/** For commands that keep running. */
+export const servicePipelineSettings = {
+  ...pipelineSettings,
+  shadowModel: text('dir', 'Folder of a bundle to score beside the live one, for metrics only'),
+  reloadSeconds: decimal('How often to look for changed bundles and lists; 0 never looks', {
+    max: 86_400,
+  }).default(2),
+};

@@ -1,0 +1,44 @@
+import { open } from 'node:fs/promises';
+import { type Log, messageOf } from '../log.js';
+import { UrlList } from './url-list.js';
+
+const COMMENT = /(^|\s)#.*/s;
+const HOSTS_FILE_LINE = /^(?:0\.0\.0\.0|127\.0\.0\.1)\s+(.+)/;
+
+function entriesOf(line: string): string[] {
+  const text = line.replace(COMMENT, '').trim();
+  return text === '' ? [] : (HOSTS_FILE_LINE.exec(text)?.[1].split(/\s+/) ?? [text]);
+}
+
+/**
+ * Streams a list in, so that a long one does not stall the event loop. Public feeds hold a few bad
+ * lines, which are skipped; a file that is mostly bad is some other kind of file, and is refused.
+ */
+export async function readList(path: string, log: Log): Promise<UrlList> {
+  const list = new UrlList();
+  let [lineNumber, accepted, skipped, firstSkipped] = [0, 0, 0, 0];
+  try {
+    for await (const line of (await open(path)).readLines()) {
+      lineNumber++;
+      for (const entry of entriesOf(line)) {
+        if (list.add(entry)) accepted++;
+        else if (skipped++ === 0) firstSkipped = lineNumber;
+      }
+    }
+  } catch (error) {
+    throw new Error(`cannot read the list ${path}: ${messageOf(error)}`);
+  }
+  if (skipped > accepted) {
+    throw new Error(
+      `${path}, line ${firstSkipped}: a list is UTF-8 text with one domain, URL or CIDR on each line`,
+    );
+  }
+  if (skipped > 0) {
+    log.warn('skipped list lines that are no domain, URL or CIDR', {
+      path,
+      skipped,
+      firstLine: firstSkipped,
+    });
+  }
+  return list;
+}

@@ -1,0 +1,114 @@
+import type { Model } from '../../models/runtime/model.js';
+import type { Link } from '../formats/reading.js';
+import { Batcher } from './batcher.js';
+import { MemoryCache } from './memory-cache.js';
+import { type PipelineMeter, secondsSince } from './meters.js';
+import { fillRows } from './rows.js';
+
+/** A cache that workers share. It never rejects: whatever goes wrong is a miss. */
+export interface SharedCache {
+  /** Copies the rows that it holds for this model's views into `rows`. */
+  read(digest: string, views: readonly string[], rows: Float32Array): Promise<SharedLookup>;
+  close(): Promise<void>;
+}
+
+export interface SharedLookup {
+  /** The positions of the views that were not found. */
+  missing: number[];
+  /** Given all the rows, starts to store the missing ones and returns at once. */
+  store(rows: Float32Array): void;
+}
+
+export interface ScorerOptions {
+  cacheSize: number;
+  batchSize: number;
+  batchWaitMs: number;
+  shared?: SharedCache;
+  meter: PipelineMeter;
+}
+
+/** V8 keeps a substring's whole parent alive, so a cached view could pin a large record. This copies it. */
+function detach(view: string): string {
+  return ` ${view}`.slice(1);
+}
+
+/** One model with the caches and the batcher in front of it. Another model gets another `Scorer`. */
+export class Scorer {
+  readonly #memory: MemoryCache;
+  readonly #batcher: Batcher;
+  readonly #shared: SharedCache | undefined;
+  readonly #meter: PipelineMeter;
+  #waiting = 0;
+  #onIdle: (() => void) | undefined;
+
+  constructor(
+    readonly model: Model,
+    { cacheSize, batchSize, batchWaitMs, shared, meter }: ScorerOptions,
+  ) {
+    this.#shared = shared;
+    this.#meter = meter;
+    this.#memory = new MemoryCache(cacheSize, model.rowWidth);
+    // One more batch can be away at the shared cache while the threads work.
+    const limits = { maxSize: batchSize, maxWaitMs: batchWaitMs, lanes: model.threads + (shared ? 1 : 0) };
+    this.#batcher = new Batcher((views) => this.#scoreBatch(views), model.rowWidth, limits, meter);
+  }
+
+  /** URLs that have been asked for and not yet answered. */
+  get waiting(): number {
+    return this.#waiting;
+  }
+
+  /** The links' rows, end to end. */
+  async score(links: readonly Link[]): Promise<Float32Array> {
+    const views = links.map(({ target }) => detach(this.model.view(target)));
+    const rows = new Float32Array(views.length * this.model.rowWidth);
+    const missing = this.#memory.read(views, rows);
+    this.#meter.cacheLookups('memory', views.length - missing.length, missing.length);
+    this.#waiting += views.length;
+    try {
+      return await fillRows(rows, views, missing, (unknown) => this.#batcher.score(unknown));
+    } finally {
+      this.#waiting -= views.length;
+      if (this.#waiting === 0) this.#onIdle?.();
+    }
+  }
+
+  /** Lets the calls in progress finish, then closes the model. */
+  async close(): Promise<void> {
+    if (this.#waiting > 0) {
+      await new Promise<void>((resolve) => {
+        this.#onIdle = resolve;
+      });
+    }
+    await this.model.close();
+  }
+
+  async #scoreBatch(views: readonly string[]): Promise<Float32Array> {
+    const rows = await (this.#shared ? this.#lookUpOrInfer(this.#shared, views) : this.#infer(views));
+    this.#memory.write(views, rows);
+    return rows;
+  }
+
+  async #lookUpOrInfer(shared: SharedCache, views: readonly string[]): Promise<Float32Array> {
+    const found = new Float32Array(views.length * this.model.rowWidth);
+    const start = performance.now();
+    const lookup = await shared.read(this.model.digest, views, found);
+    this.#meter.stage('redis', secondsSince(start));
+    this.#meter.cacheLookups('redis', views.length - lookup.missing.length, lookup.missing.length);
+    const rows = await fillRows(found, views, lookup.missing, (unknown) => this.#infer(unknown));
+    lookup.store(rows);
+    return rows;
+  }
+
+  async #infer(views: readonly string[]): Promise<Float32Array> {
+    this.#meter.batch(views.length);
+    const start = performance.now();
+    const rows = await this.model.score(views);
+    this.#meter.stage('model', secondsSince(start));
+    for (let offset = 0; offset < rows.length; offset += this.model.rowWidth) {
+      // NaN is below no threshold and above none: it would pass as benign, and be cached.
+      if (Number.isNaN(rows[offset])) throw new Error(`the ${this.model.engine} engine gave a score of NaN`);
+    }
+    return rows;
+  }
+}
