@@ -39,6 +39,8 @@ export interface Model {
   score(views: readonly string[]): Promise<Float32Array>;
   /** Applies the bundle's thresholds to the chance of not being benign, `1 - row[0]`. */
   verdict(score: number, hostOnly: boolean): Verdict;
+  /** Whether training saw the URL's registrable domain as benign. */
+  knows(target: Target): boolean;
   /** The model's reasons for a flagged URL. Cheap: it does not score again. */
   explain(target: Target, row: ScoreRow): Reason[];
   close(): Promise<void>;

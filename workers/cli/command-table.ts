@@ -7,6 +7,8 @@ interface Entry {
 }
 
 export const COMMANDS: Record<string, Entry> = {
+  train: { summary: 'Train or fine-tune a model bundle', load: () => import('./commands/train.js') },
   data: { summary: 'Download public sources to train on', load: () => import('./commands/data.js') },
+  evaluate: { summary: 'Measure a model on labelled URLs', load: () => import('./commands/evaluate.js') },
   check: { summary: 'Give verdicts and reasons for URLs', load: () => import('./commands/check.js') },
 };

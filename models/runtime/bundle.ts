@@ -1,0 +1,113 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Weights } from './layers.js';
+import { ENCODER_VERSION, FORMAT_VERSION, type Manifest } from './manifest.js';
+import { decodeTensors, encodeTensors } from './safetensors.js';
+
+export const SHIPPED_BUNDLE = fileURLToPath(import.meta.resolve('#package/models/pretrained'));
+export const MANIFEST_FILE = 'manifest.json';
+const WEIGHTS_FILE = 'weights.safetensors';
+const GRAPH_FILE = 'model.onnx';
+
+/** A trained model, as the bytes of its files. */
+export interface Bundle {
+  manifest: Manifest;
+  weights: Uint8Array;
+  graph: Uint8Array;
+}
+
+/** What the weights file holds. */
+export interface Parameters {
+  network: Weights;
+  table: Int8Array;
+  reputation: Int32Array;
+  /** How much training each row of `table` has had, as a power of two. Fine-tuning moves settled rows less. */
+  firmness: Int8Array;
+}
+
+export function packParameters({ network, table, reputation, firmness }: Parameters): Uint8Array {
+  return encodeTensors({
+    ...network,
+    table: { shape: [table.length], data: table },
+    reputation: { shape: [reputation.length], data: reputation },
+    firmness: { shape: [firmness.length], data: firmness },
+  });
+}
+
+export function unpackParameters(weights: Uint8Array): Parameters {
+  const { table, reputation, firmness, ...network } = decodeTensors(weights);
+  return {
+    network: network as Weights,
+    table: table.data as Int8Array,
+    reputation: reputation.data as Int32Array,
+    firmness: firmness.data as Int8Array,
+  };
+}
+
+export function sha256(content: Uint8Array | string): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+export function fileHashes({ weights, graph }: Omit<Bundle, 'manifest'>): Manifest['files'] {
+  return { [WEIGHTS_FILE]: sha256(weights), [GRAPH_FILE]: sha256(graph) };
+}
+
+/** Rejects a bundle that is damaged, half written, or from a later release. */
+export async function readBundle(dir = SHIPPED_BUNDLE): Promise<Bundle> {
+  try {
+    const manifest: Manifest = JSON.parse(await readFile(join(dir, MANIFEST_FILE), 'utf8'));
+    checkManifest(manifest);
+    const [weights, graph] = await Promise.all(
+      [WEIGHTS_FILE, GRAPH_FILE].map((name) => readFile(join(dir, name))),
+    );
+    for (const [name, hash] of Object.entries(fileHashes({ weights, graph }))) {
+      if (manifest.files[name] !== hash)
+        throw new Error(`${name} does not match its hash in ${MANIFEST_FILE}`);
+    }
+    return { manifest, weights, graph };
+  } catch (cause) {
+    throw new Error(`cannot load the model bundle in ${dir}: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** People edit thresholds by hand, and a missing number would silently call every URL benign. */
+function checkManifest(manifest: Manifest): void {
+  const { formatVersion, encoderVersion, classes, thresholds, calibration } = manifest;
+  if (formatVersion !== FORMAT_VERSION || encoderVersion !== ENCODER_VERSION) {
+    throw new Error(
+      `it has format ${formatVersion} and encoder ${encoderVersion}, ` +
+        `and this release reads format ${FORMAT_VERSION} and encoder ${ENCODER_VERSION}`,
+    );
+  }
+  const bands = [thresholds?.url, thresholds?.host].flatMap((band) => [band?.suspicious, band?.malicious]);
+  const fits = [calibration?.url, calibration?.host, calibration?.gate].flatMap((fit) => [
+    fit?.slope,
+    fit?.offset,
+  ]);
+  const checks = {
+    classes: classes?.length >= 2 && classes[0] === 'benign',
+    thresholds: bands.every((value) => Number.isFinite(value) && value >= 0 && value <= 1),
+    calibration: fits.every(Number.isFinite),
+    tableUnit: manifest.tableUnit > 0,
+    exitBelow: manifest.exitBelow >= 0,
+    version: typeof manifest.version === 'string',
+    files: typeof manifest.files === 'object',
+  };
+  const [field] = Object.entries(checks).find(([, holds]) => !holds) ?? [];
+  if (field !== undefined) throw new Error(`${MANIFEST_FILE} has no valid "${field}"`);
+}
+
+/** The manifest goes last, so a worker that watches the folder takes the new bundle only once it is whole. */
+export async function writeBundle(dir: string, { manifest, weights, graph }: Bundle): Promise<void> {
+  await mkdir(dir, { recursive: true });
+  await replaceFile(join(dir, WEIGHTS_FILE), weights);
+  await replaceFile(join(dir, GRAPH_FILE), graph);
+  await replaceFile(join(dir, MANIFEST_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+export async function replaceFile(path: string, content: Uint8Array | string): Promise<void> {
+  await writeFile(`${path}.partial`, content);
+  await rename(`${path}.partial`, path);
+}

@@ -1,0 +1,60 @@
+import type { Network } from './layers.js';
+
+export const FORMAT_VERSION = 1;
+/** Names the views, tokens and features of `models/url` as they are today. */
+export const ENCODER_VERSION = 1;
+
+/** A score above a threshold is in its band. */
+export interface Bands {
+  suspicious: number;
+  malicious: number;
+}
+
+/** One set for URLs, and one for records that show only a host. */
+export interface Thresholds {
+  url: Bands;
+  host: Bands;
+}
+
+/** Maps a head's log-odds of not being benign to calibrated ones. */
+export interface Calibration {
+  slope: number;
+  offset: number;
+}
+
+export interface TrainingSource {
+  name: string;
+  rows: number;
+  terms: string;
+}
+
+export interface EpochRecord {
+  epoch: number;
+  loss: number;
+  accuracy: number;
+  validationLoss: number;
+  validationAccuracy: number;
+  seconds: number;
+}
+
+export interface Manifest {
+  formatVersion: number;
+  encoderVersion: number;
+  /** Shown in events; taken from the weights' hash. */
+  version: string;
+  architecture: string;
+  /** Benign comes first. */
+  classes: string[];
+  network: Network;
+  /** What 1 stands for in the hashed table. */
+  tableUnit: number;
+  calibration: { url: Calibration; host: Calibration; gate: Calibration };
+  /** With early exit, a URL whose calibrated gate score is below this skips the network. */
+  exitBelow: number;
+  thresholds: Thresholds;
+  /** The share of benign validation traffic that each threshold was set to flag. */
+  budgets: Thresholds;
+  training: { seed: number; sources: TrainingSource[]; history: EpochRecord[] };
+  /** SHA-256 by file name. */
+  files: Record<string, string>;
+}

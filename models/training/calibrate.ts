@@ -1,0 +1,80 @@
+import type { Bundle } from '../runtime/bundle.js';
+import type { Bands, Manifest } from '../runtime/manifest.js';
+import { startModel } from '../runtime/open-model.js';
+import type { LabelledUrl } from './corpus/labelled-url.js';
+import { withUnseenShare } from './evaluation/evaluation.js';
+import { thresholdAt } from './evaluation/false-positives.js';
+import { hostRecords, isBenign, type ScoredUrl, scoreRows } from './evaluation/scored-url.js';
+import { fitCalibration, recalibrated } from './platt.js';
+
+const UNSEEN_HOST_SHARE = 0.25;
+/** Nothing that is more likely benign than not gets flagged, however few the benign rows. */
+const LOWEST_THRESHOLD = 0.5;
+/** The early exit may lose this share of validation catches, and gains little by clearing more than this. */
+const EXIT_LOSS = 0.001;
+const EXIT_SHARE = 0.95;
+
+/** Scores rows as serving would, so that quantisation and export are part of what is measured. */
+export async function scoreWith(bundle: Bundle, rows: readonly LabelledUrl[]): Promise<ScoredUrl[]> {
+  const model = await startModel(bundle, { engine: 'cpu' });
+  try {
+    return await scoreRows(model, rows);
+  } finally {
+    await model.close();
+  }
+}
+
+/**
+ * Sets an uncalibrated bundle's calibration, thresholds and early exit from validation rows. A fine-tuned
+ * bundle keeps its base's calibration, and the new rows can only make it more careful: they are narrower than
+ * those that the base was measured on.
+ */
+export async function calibrate(
+  bundle: Bundle,
+  rows: readonly LabelledUrl[],
+  base?: Manifest,
+): Promise<Bundle> {
+  const { manifest } = bundle;
+  const urls = await scoreWith(bundle, rows);
+  const hostRows = hostRecords(urls);
+  const hosts = await scoreWith(bundle, hostRows);
+  const gateOnly = { ...bundle, manifest: { ...manifest, exitBelow: Number.POSITIVE_INFINITY } };
+  const gates = await scoreWith(gateOnly, [...rows, ...hostRows]);
+  const urlGates = gates.slice(0, urls.length);
+
+  const weightedHosts = withUnseenShare(hosts, UNSEEN_HOST_SHARE);
+  const fit = (scored: readonly ScoredUrl[]): Manifest['calibration']['url'] =>
+    fitCalibration(
+      scored.filter(isBenign),
+      scored.filter((row) => !isBenign(row)),
+    );
+  const calibration = base?.calibration ?? { url: fit(urls), host: fit(weightedHosts), gate: fit(urlGates) };
+
+  const budgets = base?.budgets ?? manifest.budgets;
+  const bandsFor = (kind: 'url' | 'host', scored: readonly ScoredUrl[]): Bands => {
+    const at = (band: keyof Bands): number =>
+      Math.max(
+        base?.thresholds[kind][band] ?? LOWEST_THRESHOLD,
+        recalibrated(thresholdAt(scored.filter(isBenign), budgets[kind][band]), calibration[kind]),
+      );
+    return { suspicious: at('suspicious'), malicious: at('malicious') };
+  };
+  const thresholds = { url: bandsFor('url', urls), host: bandsFor('host', weightedHosts) };
+
+  const all = [...urls, ...hosts];
+  const catches = gates.filter((_, index) => {
+    const kind = all[index].hostOnly ? 'host' : 'url';
+    return (
+      !isBenign(all[index]) && recalibrated(all[index].score, calibration[kind]) > thresholds[kind].suspicious
+    );
+  });
+  const exitScore = Math.min(
+    thresholdAt(catches, 1 - EXIT_LOSS),
+    thresholdAt(urlGates.filter(isBenign), 1 - EXIT_SHARE),
+  );
+  const exitBelow = Math.min(
+    recalibrated(exitScore, calibration.gate),
+    base?.exitBelow ?? LOWEST_THRESHOLD / 2,
+  );
+  return { ...bundle, manifest: { ...manifest, calibration, budgets, thresholds, exitBelow } };
+}

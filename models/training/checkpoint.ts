@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import { replaceFile } from '../runtime/bundle.js';
+import type { Weights } from '../runtime/layers.js';
+import type { EpochRecord } from '../runtime/manifest.js';
+import { decodeTensors, encodeTensors } from '../runtime/safetensors.js';
+import type { LearnerState } from './learner.js';
+
+/** How far a run has come. */
+export interface Position {
+  /** Batches learnt in all, and in the current epoch. */
+  step: number;
+  batch: number;
+  /** Sums over the current epoch. */
+  loss: number;
+  right: number;
+  predictions: number;
+  seconds: number;
+  /** One record for each finished epoch. */
+  history: EpochRecord[];
+}
+
+/** One file that lets a stopped run go on exactly where it was. Its path must name the run's data and settings. */
+export class Checkpoint {
+  readonly #arrays: Weights;
+
+  constructor(
+    readonly path: string,
+    { weights, moments, table, squares }: LearnerState,
+  ) {
+    this.#arrays = {
+      ...weights,
+      ...Object.fromEntries(Object.entries(moments).map(([name, tensor]) => [`${name}.moments`, tensor])),
+      table: { shape: [table.length], data: table },
+      squares: { shape: [squares.length], data: squares },
+    };
+  }
+
+  async save(position: Position): Promise<void> {
+    const data = new Int8Array(Buffer.from(JSON.stringify(position)));
+    await replaceFile(
+      this.path,
+      encodeTensors({ ...this.#arrays, position: { shape: [data.length], data } }),
+    );
+  }
+
+  /** Overwrites the learner's state, if there is a checkpoint. */
+  async restore(): Promise<Position | null> {
+    if (!existsSync(this.path)) return null;
+    const stored = decodeTensors(await readFile(this.path));
+    for (const [name, { data }] of Object.entries(this.#arrays)) data.set(stored[name].data);
+    return JSON.parse(new TextDecoder().decode(stored.position.data));
+  }
+
+  async remove(): Promise<void> {
+    await rm(this.path, { force: true });
+  }
+}

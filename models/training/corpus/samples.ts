@@ -1,0 +1,50 @@
+import { anatomyOf, isHostOnly, siteOf } from '../../url/anatomy.js';
+import { resolveTarget } from '../../url/target.js';
+import { viewOf } from '../../url/view.js';
+import type { LabelledUrl } from './labelled-url.js';
+
+/** A labelled row as the model sees it. */
+export interface Sample extends LabelledUrl {
+  view: string;
+  site: string;
+  hostOnly: boolean;
+}
+
+/**
+ * Keeps one sample for each page. Leaves out what is not a public web URL, and pages that are benign in one
+ * row and bad in another.
+ */
+export function distinctSamples(rows: Iterable<LabelledUrl>): Sample[] {
+  const pages = new Map<string, Sample | null>();
+  for (const { url, label, firstSeen, source, weight } of rows) {
+    const target = resolveTarget(url);
+    if (target === null) continue;
+    const view = viewOf(target);
+    const anatomy = anatomyOf(view);
+    if (anatomy.kind === 'internal') continue;
+    const page = (view.endsWith('/') ? view.slice(0, -1) : view).toLowerCase();
+    const sample = {
+      url,
+      label,
+      firstSeen,
+      source,
+      weight,
+      view,
+      site: siteOf(anatomy),
+      hostOnly: isHostOnly(anatomy),
+    };
+    const earlier = pages.get(page);
+    if (earlier === null) continue;
+    if (earlier === undefined) pages.set(page, sample);
+    else if ((earlier.label === 'benign') !== (label === 'benign')) pages.set(page, null);
+    else if (saysMore(sample, earlier)) pages.set(page, sample);
+  }
+  return [...pages.values()].filter((sample) => sample !== null);
+}
+
+/** A named class says more than `malicious`, and a dated row more than an undated one. */
+function saysMore(sample: Sample, other: Sample): boolean {
+  const detail = ({ label, firstSeen }: Sample): number =>
+    (label === 'malicious' ? 0 : 2) + (firstSeen ? 1 : 0);
+  return detail(sample) > detail(other);
+}

@@ -1,0 +1,42 @@
+import type { Calibration } from '../runtime/manifest.js';
+import { totalWeight, type WeightedScore } from './evaluation/false-positives.js';
+
+const NEWTON_STEPS = 50;
+/** A pull towards no change, worth this many rows, which decides where the rows are few or never overlap. */
+const PULL = 2;
+const FLATTEST = 0.05;
+
+export function logOdds(score: number): number {
+  return Math.max(-40, Math.min(40, Math.log(score / (1 - score))));
+}
+
+export function recalibrated(score: number, { slope, offset }: Calibration): number {
+  return 1 / (1 + Math.exp(-slope * logOdds(score) - offset));
+}
+
+/** Platt scaling, with benign and bad rows counting for half each. */
+export function fitCalibration(benign: readonly WeightedScore[], bad: readonly WeightedScore[]): Calibration {
+  const size = Math.min(benign.length, bad.length);
+  const points = [benign, bad].flatMap((rows, truth) => {
+    const scale = size / totalWeight(rows);
+    return rows.map(({ score, weight }) => ({ x: logOdds(score), truth, weight: weight * scale }));
+  });
+  // Newton's method overshoots from a steep start, so it begins flat.
+  let [slope, offset] = [0, 0];
+  for (let step = 0; step < NEWTON_STEPS; step++) {
+    let [bySlope, byOffset, xx, x1, ones] = [PULL * (slope - 1), PULL * offset, PULL, 0, PULL];
+    for (const { x, truth, weight } of points) {
+      const chance = 1 / (1 + Math.exp(-slope * x - offset));
+      const curve = weight * chance * (1 - chance);
+      bySlope += weight * (chance - truth) * x;
+      byOffset += weight * (chance - truth);
+      xx += curve * x * x;
+      x1 += curve * x;
+      ones += curve;
+    }
+    const determinant = xx * ones - x1 * x1;
+    slope -= (ones * bySlope - x1 * byOffset) / determinant;
+    offset -= (xx * byOffset - x1 * bySlope) / determinant;
+  }
+  return { slope: Math.max(FLATTEST, slope), offset };
+}

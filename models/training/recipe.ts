@@ -1,0 +1,33 @@
+import type { Thresholds } from '../runtime/manifest.js';
+
+/** The training choices behind the shipped bundle. docs/model.md says what else was tried. */
+export const RECIPE = {
+  epochs: 2,
+  batchSize: 256,
+  learningRate: 4e-3,
+  tableLearningRate: 0.1,
+  tableRows: 2 ** 19,
+  badWeight: 0.3,
+  malwareWeight: 0.6,
+  /** The share of text features dropped at random. */
+  featureDropout: 0.25,
+  /** The share of rows shown as if their site were unknown. */
+  hideStanding: 0.25,
+  benignRoots: 0.1,
+  benignHosts: 0.15,
+  badRoots: 0.05,
+  badHosts: 0.12,
+  topHosts: 0.7,
+  hardNegatives: 0.03,
+  lookAlikes: 0.0,
+  arch: 'poe',
+  noise: 0,
+  filters: 64,
+  units: 32,
+};
+
+/** Well inside the promised 0.1% of URLs and 0.2% of hosts, because traffic drifts away from the corpus. */
+export const BUDGETS: Thresholds = {
+  url: { suspicious: 0.003, malicious: 0.0003 },
+  host: { suspicious: 0.006, malicious: 0.0007 },
+};

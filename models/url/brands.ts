@@ -1,0 +1,69 @@
+/** Often-imitated names that are seldom part of an ordinary word. A change makes a new encoder version. */
+export const BRANDS = `
+  paypal venmo cashapp zelle wellsfargo bankofamerica citibank capitalone americanexpress mastercard navyfederal
+  santander barclays natwest lloyds hsbc revolut sparkasse volksbank commerzbank postbank rabobank bancolombia
+  davivienda bradesco banreservas scotiabank desjardins commbank westpac mercadopago mercadolibre fidelity schwab
+  robinhood microsoft office365 outlook onedrive sharepoint hotmail docusign dropbox wetransfer adobe webmail
+  roundcube zimbra google gmail yahoo icloud appleid itunes findmy facebook instagram whatsapp telegram linkedin
+  tiktok snapchat discord netflix spotify disneyplus roblox steamcommunity steampowered pubg freefire garena amazon
+  rakuten mercari shopee lazada allegro vinted airbnb booking walmart costco alibaba usps fedex royalmail
+  canadapost auspost correos correios laposte chronopost colissimo inpost ezpass sunpass xfinity comcast verizon
+  tmobile btinternet vodafone swisscom telstra docomo softbank coinbase binance kucoin kraken bitmart bybit
+  uphold metamask trezor ledger exodus trustwallet walletconnect phantom imtoken tokenpocket opensea
+  uniswap pancakeswap blockfi bitbuy coinsquare netcoins shakepay ndax bitvavo moonpay itrustcapital bet365`
+  .trim()
+  .split(/\s+/);
+
+const LOOKS_LIKE: Record<string, string> = {
+  0: 'o',
+  1: 'l',
+  i: 'l',
+  3: 'e',
+  4: 'a',
+  5: 's',
+  q: 'g',
+  '-': '',
+};
+
+/** Spelling with look-alike characters merged, and hyphens and repeats dropped. */
+function outline(text: string): string {
+  let result = '';
+  let previous = '';
+  for (const written of text.replaceAll('rn', 'm').replaceAll('vv', 'w')) {
+    const character = LOOKS_LIKE[written] ?? written;
+    if (character === '' || character === previous) continue;
+    result += character;
+    previous = character;
+  }
+  return result;
+}
+
+/** A name with one inner letter dropped, or two swapped. */
+function slips(name: string): string[] {
+  return Array.from({ length: name.length - 2 }, (_, index) => index + 1).flatMap((at) => [
+    name.slice(0, at) + name.slice(at + 1),
+    name.slice(0, at) + name[at + 1] + name[at] + name.slice(at + 2),
+  ]);
+}
+
+const BRAND_BY_OUTLINE = new Map<string, string>([
+  // Shorter slips are too often part of another word.
+  ...BRANDS.flatMap((brand) =>
+    slips(outline(brand))
+      .filter((slip) => slip.length >= 6)
+      .map((slip): [string, string] => [slip, brand]),
+  ),
+  ...BRANDS.map((brand): [string, string] => [outline(brand), brand]),
+]);
+const ANY_OUTLINE = new RegExp([...BRAND_BY_OUTLINE.keys()].join('|'));
+
+export interface BrandMatch {
+  brand: string;
+  misspelt: boolean;
+}
+
+/** The first brand that lower-case text names or imitates. */
+export function findBrand(text: string): BrandMatch | null {
+  const brand = BRAND_BY_OUTLINE.get(ANY_OUTLINE.exec(outline(text))?.[0] ?? '');
+  return brand === undefined ? null : { brand, misspelt: !text.includes(brand) };
+}

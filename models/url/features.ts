@@ -1,0 +1,235 @@
+import type { Anatomy } from './anatomy.js';
+import { findBrand } from './brands.js';
+import { hashRange, mix } from './hash.js';
+import { isFamiliar, isKnownBenign, type Standings } from './reputation.js';
+
+/** Features come in bags, which the hashed branch pools apart. */
+export const BAGS = ['subdomain', 'name', 'path', 'hostTraits', 'pathTraits', 'standing', 'query'] as const;
+/** The first bags hold pieces of text, and grow with its length. */
+export const TEXT_BAGS = 3;
+export const QUERY_BAG = 6;
+
+const CAPACITY = 2048;
+const NOWHERE = -1;
+const DOT = 46;
+const HYPHEN = 45;
+const SLASH = 47;
+
+enum Seed {
+  HostGram3 = 1,
+  HostGram4,
+  HostGram5,
+  HostWord,
+  Skeleton,
+  PathGram3,
+  PathGram5,
+  PathWord,
+  Suffix,
+  TopLevel,
+  Port,
+  Labels,
+  NameShape,
+  NameLength,
+  SubdomainShape,
+  Brand,
+  PathShape,
+  PathLength,
+  Extension,
+  FirstSegment,
+  LastSegment,
+  Standing,
+  Site,
+  Host,
+  Section,
+  QueryName,
+}
+
+/** Lower case, with every digit alike. */
+const FOLDED = Uint8Array.from({ length: 128 }, (_, code) =>
+  code >= 65 && code <= 90 ? code + 32 : code >= 48 && code <= 57 ? 48 : code,
+);
+/** Lower-case letter, capital, digit or the character itself. */
+const SHAPES = Uint8Array.from({ length: 128 }, (_, code) =>
+  code >= 97 && code <= 122 ? 97 : code >= 65 && code <= 90 ? 65 : FOLDED[code],
+);
+const IS_CONSONANT = Uint8Array.from({ length: 128 }, (_, code) =>
+  /[b-df-gj-np-tv-xz]/.test(String.fromCharCode(code)) ? 1 : 0,
+);
+
+/** The hashed features of one URL at a time, in buffers that are reused. */
+export class Features {
+  readonly hashes = new Int32Array(CAPACITY);
+  /** Where in the view each feature lies, or -1. */
+  readonly places = new Int16Array(CAPACITY);
+  readonly bagEnds = new Int32Array(BAGS.length);
+  #count = 0;
+
+  read(anatomy: Anatomy, standings: Standings): void {
+    const { view, kind, siteStart, suffixStart, pathStart, pathEnd } = anatomy;
+    this.#count = 0;
+    if (siteStart > 0) this.#addHostText(view, 0, siteStart - 1);
+    this.bagEnds[0] = this.#count;
+    if (kind === 'name') this.#addHostText(view, siteStart, suffixStart - 1);
+    this.bagEnds[1] = this.#count;
+    this.#addPathText(view, pathStart, pathEnd);
+    this.bagEnds[2] = this.#count;
+    const context = this.#addHostTraits(anatomy, standings);
+    this.bagEnds[3] = this.#count;
+    this.#addPathTraits(anatomy, context);
+    this.bagEnds[4] = this.#count;
+    this.#addStanding(anatomy, standings);
+    this.bagEnds[5] = this.#count;
+    this.#addQueryNames(view, pathEnd);
+    this.bagEnds[6] = this.#count;
+  }
+
+  #add(hash: number, place: number): void {
+    this.hashes[this.#count] = hash;
+    this.places[this.#count++] = place;
+  }
+
+  #addHostText(view: string, start: number, end: number): void {
+    let recent = DOT;
+    let skeleton = 0;
+    let wordStart = start;
+    for (let index = start; index <= end; index++) {
+      const code = index === end ? DOT : FOLDED[view.charCodeAt(index)];
+      if (isThirdInARow(recent, code)) continue;
+      const fifth = recent >>> 21;
+      recent = ((recent << 7) | code) & 0xfffffff;
+      const place = Math.max(start, index - 1);
+      this.#add(mix(Seed.HostGram3 << 27, recent & 0x1fffff), place);
+      if (index - start >= 2) this.#add(mix(mix(Seed.HostGram4, 0), recent), place);
+      if (index - start >= 3) this.#add(mix(mix(Seed.HostGram5, fifth << 8), recent), place - 1);
+      // Misspellings mostly change vowels and double letters, so the consonants outlast them.
+      if (IS_CONSONANT[code] === 1 && code !== (skeleton & 127)) {
+        skeleton = ((skeleton << 7) | code) & 0xfffffff;
+        if (skeleton > 0x3fff) this.#add(mix(mix(Seed.Skeleton, 0), skeleton), place);
+      }
+      if (code === DOT || code === HYPHEN || code === 48) {
+        if (index - wordStart > 1) this.#add(hashRange(view, wordStart, index, Seed.HostWord), wordStart);
+        wordStart = index + 1;
+      }
+    }
+  }
+
+  #addPathText(view: string, start: number, end: number): void {
+    let recent = SLASH;
+    let word = 0;
+    for (let index = start + 1; index <= end; index++) {
+      const code = index === end ? 0 : FOLDED[view.charCodeAt(index)];
+      if (isThirdInARow(recent, code)) continue;
+      recent = ((recent << 7) | code) & 0xfffffff;
+      this.#add(mix(mix(Seed.PathGram5, 0), recent), Math.max(start, index - 2));
+      if (code >= 97 && code <= 122) word = mix(word, code);
+      else if (word !== 0) {
+        this.#add(mix(word, Seed.PathWord), index - 1);
+        word = 0;
+      }
+    }
+  }
+
+  /** Returns a hash of the suffix, for traits that mean different things under different suffixes. */
+  #addHostTraits(
+    { view, kind, siteStart, suffixStart, hostEnd, pathStart }: Anatomy,
+    standings: Standings,
+  ): number {
+    const suffix = hashRange(view, suffixStart, hostEnd, Seed.Suffix);
+    this.#add(suffix, kind === 'name' ? suffixStart : 0);
+    if (hostEnd < pathStart) {
+      this.#add(hashRange(view, hostEnd, pathStart, Seed.Port), hostEnd + 1);
+      this.#add(mix(mix(Seed.Port, 0), pathStart - hostEnd), hostEnd + 1);
+    }
+    if (kind !== 'name') return suffix;
+    this.#add(hashRange(view, view.lastIndexOf('.', hostEnd - 1), hostEnd, Seed.TopLevel), hostEnd - 1);
+    const nameShape = hashShape(view, siteStart, suffixStart, Seed.NameShape);
+    this.#add(nameShape, siteStart);
+    this.#add(mix(nameShape, suffix), siteStart);
+    this.#add(mix(mix(nameShape, Seed.NameLength), Math.min(32, suffixStart - siteStart)), siteStart);
+    const subdomainShape = hashShape(view, 0, siteStart, Seed.SubdomainShape);
+    this.#add(subdomainShape, siteStart > 0 ? 0 : NOWHERE);
+    this.#add(mix(mix(subdomainShape, Seed.Labels), magnitude(siteStart)), siteStart > 0 ? 0 : NOWHERE);
+    // A host that the corpus knows well needs no search for what it might imitate.
+    const match = isFamiliar(standings.host) ? null : findBrand(view.slice(0, suffixStart));
+    if (match !== null) {
+      const known = isKnownBenign(standings.site) ? 2 : 0;
+      this.#add(mix(mix(Seed.Brand, 0), known + (match.misspelt ? 1 : 0)), NOWHERE);
+      this.#add(hashRange(match.brand, 0, match.brand.length, Seed.Brand), NOWHERE);
+    }
+    return suffix;
+  }
+
+  #addPathTraits({ view, pathStart, pathEnd }: Anatomy, suffix: number): void {
+    const length = pathEnd - pathStart;
+    const size = mix(mix(Seed.PathLength, 0), magnitude(length));
+    this.#add(size, NOWHERE);
+    this.#add(mix(suffix, Math.min(length, 2) + 1), NOWHERE);
+    if (length < 2) return;
+    this.#add(mix(hashShape(view, pathStart, pathEnd, Seed.PathShape), size), NOWHERE);
+    this.#add(
+      hashRange(view, pathStart, segmentEnd(view, pathStart, pathEnd), Seed.FirstSegment),
+      pathStart + 1,
+    );
+    const lastStart = view.lastIndexOf('/', pathEnd - 2) + 1;
+    this.#add(hashRange(view, lastStart, pathEnd, Seed.LastSegment), lastStart);
+    this.#add(
+      mix(hashShape(view, lastStart, pathEnd, Seed.LastSegment), magnitude(pathEnd - lastStart)),
+      lastStart,
+    );
+    const dot = view.lastIndexOf('.', pathEnd - 1);
+    if (dot >= lastStart) this.#add(hashRange(view, dot, pathEnd, Seed.Extension), dot + 1);
+  }
+
+  #addStanding({ view, siteStart, hostEnd, pathStart, pathEnd }: Anatomy, { site, host }: Standings): void {
+    const seed = mix(Seed.Standing, 0);
+    const hostLevel = siteStart === 0 ? 1 : host === 0 ? 2 : isKnownBenign(host) ? 3 : 4;
+    this.#add(mix(seed, site), NOWHERE);
+    this.#add(mix(seed, (site & 31) | (hostLevel << 8)), NOWHERE);
+    this.#add(mix(seed, (host & 31) | ((Math.min(pathEnd - pathStart, 2) + 8) << 8)), NOWHERE);
+    if (!isFamiliar(site)) return;
+    const identity = hashRange(view, siteStart, hostEnd, Seed.Site);
+    this.#add(mix(identity, hostLevel), NOWHERE);
+    if (!isFamiliar(host)) return;
+    const hostIdentity = hashRange(view, 0, hostEnd, Seed.Host);
+    this.#add(mix(hostIdentity, Math.min(pathEnd - pathStart, 2)), NOWHERE);
+    this.#add(hashRange(view, pathStart, segmentEnd(view, pathStart, pathEnd), hostIdentity), pathStart + 1);
+  }
+
+  #addQueryNames(view: string, queryStart: number): void {
+    for (let start = queryStart + 1; start < view.length; ) {
+      const next = view.indexOf('&', start);
+      const end = next < 0 ? view.length : next;
+      this.#add(hashRange(view, start, end, Seed.QueryName), NOWHERE);
+      start = end + 1;
+    }
+  }
+}
+
+/** Runs are cut to two, or one character repeated would outweigh the rest of a URL. */
+function isThirdInARow(recent: number, code: number): boolean {
+  return (recent & 127) === code && ((recent >> 7) & 127) === code;
+}
+
+/** Hashes the first few runs of letters, digits and marks: `login-2.a` is like `secure-77.io`. */
+function hashShape(view: string, start: number, end: number, seed: Seed): number {
+  let hash = mix(seed, 0x5bd1);
+  let previous = 0;
+  for (let index = start, runs = 0; index < end && runs < 7; index++) {
+    const shape = SHAPES[view.charCodeAt(index)];
+    if (shape === previous) continue;
+    hash = mix(hash, shape);
+    previous = shape;
+    runs++;
+  }
+  return hash;
+}
+
+function segmentEnd(view: string, pathStart: number, pathEnd: number): number {
+  const slash = view.indexOf('/', pathStart + 1);
+  return slash < 0 ? pathEnd : slash;
+}
+
+/** Two steps to each doubling. */
+function magnitude(length: number): number {
+  return 32 - Math.clz32(length * length);
+}

@@ -1,0 +1,12 @@
+/** Hashes that place features in a bundle's tables. Changing one makes a new encoder version. */
+
+export function mix(hash: number, value: number): number {
+  const product = Math.imul(hash ^ value, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
+export function hashRange(text: string, start: number, end: number, seed: number): number {
+  let hash = mix(0x2545f491, seed);
+  for (let index = start; index < end; index++) hash = mix(hash, text.charCodeAt(index));
+  return hash;
+}
