@@ -3,6 +3,6 @@ import { choice } from './settings.js';
 
 /** How to read labelled files. Their values are a `LabelOptions`. */
 export const labelSettings = {
-  oneMeans: choice(LABELS, 'what a label of 1, true or yes means'),
-  assumeLabel: choice(LABELS, 'the label of every URL in files that have no label column'),
+  oneMeans: choice(LABELS, 'What a label of 1, true or yes means'),
+  assumeLabel: choice(LABELS, 'The label of every URL in files that have no label column'),
 };

@@ -20,3 +20,12 @@ export function thresholdAt(benign: readonly WeightedScore[], rate: number): num
 export function shareAbove(rows: readonly WeightedScore[], threshold: number): number {
   return totalWeight(rows.filter((row) => row.score > threshold)) / totalWeight(rows);
 }
+
+/** A rate that rests on fewer false alarms than this moves a lot from sample to sample. */
+export const STEADY_ALARMS = 10;
+
+/** How many false alarms a rate rests on. Uneven weights make rows count for fewer (Kish's effective size). */
+export function expectedAlarms(benign: readonly WeightedScore[], rate: number): number {
+  const squares = benign.reduce((sum, { weight }) => sum + weight ** 2, 0);
+  return squares === 0 ? 0 : Number(((rate * totalWeight(benign) ** 2) / squares).toFixed(6));
+}
