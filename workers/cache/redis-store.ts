@@ -48,6 +48,8 @@ export class RedisStore {
   /** Resolves if every server that holds our keys answers a read. */
   async probe(timeoutMs = CONNECT_WAIT_MS): Promise<void> {
     await withDeadline(this.#firstAttempt, timeoutMs);
+    // A short command first: a server that wants a password calls a long one a protocol error.
+    await this.get(PROBE_KEYS.slice(0, 1), timeoutMs);
     await this.get(PROBE_KEYS, timeoutMs);
   }
 
@@ -89,6 +91,8 @@ export class RedisStore {
     const cause = this.#client.status === 'ready' ? error : (this.#connectionError ?? error);
     const message = messageOf(cause)
       .replace(/, with args beginning with:.*/s, '')
+      .replace(/^CROSSSLOT.*/, '$&; a cluster needs --redis-cluster')
+      .replace(/.*SSL routines:[^:]*:([^:]+).*/s, 'TLS failed: $1')
       .replace(
         /^Stream isn't writeable.*|^Cluster isn't ready.*|^Reached the max retries.*/,
         'not connected',

@@ -9,7 +9,9 @@ function withoutUrls(message: string): string {
   return message.replace(/:\/\/\S+/g, '://…');
 }
 
-function loggable(_key: string, value: unknown): unknown {
+function loggable(this: LogFields, key: string, value: unknown): unknown {
+  // `value` has already been through `toJSON`.
+  if (this[key] instanceof URL) return `${this[key].protocol}//${this[key].host}`;
   if (value instanceof Error || typeof value === 'string') return withoutUrls(messageOf(value));
   return typeof value === 'bigint' ? String(value) : value;
 }

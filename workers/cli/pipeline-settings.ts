@@ -7,7 +7,7 @@ const SCORE = { min: 0, max: 1 };
 export const modelSettings = {
   model: text('dir', 'Folder of a model bundle, in place of the shipped one'),
   engine: choice(ENGINES, 'What runs the model').default('auto'),
-  threads: integer('Inference threads; chosen by the engine if absent', { min: 1, max: 256 }),
+  threads: integer('Inference threads, each with its own engine', { min: 1, max: 256 }).default(1),
   earlyExit: toggle('Clear plainly benign URLs without the recurrent layers').default(true),
 };
 
@@ -16,8 +16,8 @@ export const pipelineSettings = {
   ...modelSettings,
   allowlist: list('file', 'Lists of domains, hosts, URL prefixes and CIDRs to call benign'),
   denylist: list('file', 'Lists of domains, hosts, URL prefixes and CIDRs to call malicious'),
-  suspiciousThreshold: decimal("Least score of a suspicious URL, in place of the bundle's", SCORE),
-  maliciousThreshold: decimal("Least score of a malicious URL, in place of the bundle's", SCORE),
+  suspiciousThreshold: decimal("Score above which a URL is suspicious, in place of the bundle's", SCORE),
+  maliciousThreshold: decimal("Score above which a URL is malicious, in place of the bundle's", SCORE),
   hostSuspiciousThreshold: decimal('As --suspicious-threshold, for host-only records', SCORE),
   hostMaliciousThreshold: decimal('As --malicious-threshold, for host-only records', SCORE),
   batchSize: integer('Most URLs in a batch', { min: 1, max: 65_536 }).default(4096),

@@ -7,7 +7,7 @@ function parseRedisUrl(address: string): URL {
   const url = URL.parse(address.includes('://') ? address : `redis://${address}`);
   const isWellEscaped = !/%(?![\da-f]{2})/i.test(address);
   if (url && isWellEscaped && /^rediss?:\/\/[^/?#]+(\/\d*)?$/.test(url.href)) return url;
-  throw new Error('must look like redis://[user:password@]host:port[/db], or rediss:// for TLS');
+  throw new Error('must be host:port, or a redis or rediss URL with its password percent-encoded');
 }
 
 function readPem(path: string): Buffer {

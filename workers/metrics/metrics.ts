@@ -80,6 +80,7 @@ function meterOver(series: Series): Meter {
     forgetPartition: (topic, partition) => series.lag.remove({ topic, partition }),
     queuedBytes: (bytes) => series.queuedBytes.set(bytes),
     rebalance: () => series.rebalances.inc(),
+    expired: (topic, count) => series.expired.inc({ topic }, count),
     retry: (operation) => series.retries.inc({ operation }),
     request(route, status, seconds) {
       series.requests.inc({ route, status });

@@ -55,6 +55,7 @@ export function declareSeries(registry: Registry) {
     lag: gauge('consumer_lag', 'Records not yet handled in an assigned partition', ['topic', 'partition']),
     queuedBytes: gauge('queued_bytes', 'Bytes fetched and not yet acknowledged'),
     rebalances: counter('rebalances_total', 'Times that this worker joined its group'),
+    expired: counter('expired_records_total', 'Offsets that retention removed unread', ['topic']),
     retries: counter('retries_total', 'Calls to Kafka or the schema registry tried again', ['operation']),
 
     requests: counter('http_requests_total', 'HTTP requests answered', ['route', 'status']),

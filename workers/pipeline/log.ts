@@ -1,4 +1,4 @@
-/** An `Error` among the fields is logged by its message. */
+/** An `Error` is logged by its message. URLs in text are masked; a `URL` object shows its scheme and host. */
 export type LogFields = Record<string, unknown>;
 
 /** Callers pass counts, names and causes, never a record's text. */

@@ -33,6 +33,8 @@ export interface StreamMeter {
   queuedBytes(bytes: number): void;
   rebalance(): void;
   retry(operation: string): void;
+  /** Retention removed `count` offsets before they were read. */
+  expired(topic: string, count: number): void;
 }
 
 export interface HttpMeter {
@@ -62,6 +64,7 @@ export const NO_METER: Meter = {
   queuedBytes() {},
   rebalance() {},
   retry() {},
+  expired() {},
   request() {},
 };
 

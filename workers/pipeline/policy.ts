@@ -5,7 +5,7 @@ import type { Link } from '../formats/reading.js';
 import { ListSet } from './lists/list-set.js';
 import { Overrides } from './overrides.js';
 
-/** The least scores that earn each verdict. One that is absent stays the bundle's. */
+/** The scores above which each verdict is given. One that is absent stays the bundle's. */
 export interface Thresholds {
   suspicious?: number;
   malicious?: number;
@@ -79,8 +79,8 @@ export class Policy {
   modelVerdict(model: Model, score: number, hostOnly: boolean): Verdict {
     const { suspicious, malicious } = hostOnly ? this.thresholds.hostOnly : this.thresholds.url;
     const bundled = model.verdict(score, hostOnly);
-    if (malicious === undefined ? bundled === 'malicious' : score >= malicious) return 'malicious';
-    return (suspicious === undefined ? bundled !== 'benign' : score >= suspicious) ? 'suspicious' : 'benign';
+    if (malicious === undefined ? bundled === 'malicious' : score > malicious) return 'malicious';
+    return (suspicious === undefined ? bundled !== 'benign' : score > suspicious) ? 'suspicious' : 'benign';
   }
 
   #rulingOn(target: Target): Ruling | undefined {

@@ -30,7 +30,7 @@ export const command = defineCommand({
     });
     if (links.length === 0) return;
 
-    const pipeline = await openPipeline({ ...settings, threads: settings.threads ?? 1 }, { log });
+    const pipeline = await openPipeline(settings, { log });
     try {
       for (const verdict of await pipeline.classify(links)) {
         console.log(settings.json ? JSON.stringify(verdict) : describe(verdict));

@@ -2,11 +2,14 @@ import { open } from 'node:fs/promises';
 import { type Log, messageOf } from '../log.js';
 import { UrlList } from './url-list.js';
 
-const COMMENT = /(^|\s)#.*/s;
+const COMMENT = /(^|\s)[#;].*/s;
+/** A spreadsheet may quote its one column, and add empty ones. */
+const EMPTY_CELLS = /(?<![,;])[,;]+$/;
+const QUOTED = /^"([^"]*)"$/;
 const HOSTS_FILE_LINE = /^(?:0\.0\.0\.0|127\.0\.0\.1)\s+(.+)/;
 
 function entriesOf(line: string): string[] {
-  const text = line.replace(COMMENT, '').trim();
+  const text = line.replace(COMMENT, '').trim().replace(EMPTY_CELLS, '').replace(QUOTED, '$1');
   return text === '' ? [] : (HOSTS_FILE_LINE.exec(text)?.[1].split(/\s+/) ?? [text]);
 }
 

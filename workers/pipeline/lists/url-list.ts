@@ -9,9 +9,9 @@ const MAX_NAME_LENGTH = 253;
 const EXACT_HOST_RANK = 1000;
 const URL_PREFIX_RANK = 2000;
 
-const PLAIN_NAME = /^(?:[a-z0-9_-]+\.)*[a-z][a-z0-9_-]*$/;
+const PLAIN_NAME = /^(?:[a-z0-9_-]+\.)*[a-z][a-z0-9_-]*$/i;
 const CIDR = /^([\d.]+|[\da-f.]*:[\da-f:.]*:[\da-f:.]*)(?:\/(\d+))?$/i;
-const PATH_SEPARATORS = '/?&#';
+const PATH_SEPARATORS = '/?&#;,';
 
 /** A URL as prefixes see it: without scheme, userinfo and usual ports, and with needless escapes undone. */
 function locationOf({ host, port, path, query, url }: Target): string {
@@ -30,22 +30,32 @@ function endsSegment(location: string, length: number): boolean {
   );
 }
 
+function addName(names: PackedSet, name: string): boolean {
+  if (name.length <= MAX_NAME_LENGTH) names.add(name);
+  return name.length <= MAX_NAME_LENGTH;
+}
+
 /** The entries of one allow or deny list. */
 export class UrlList {
-  /** `example.com` for a domain, `.example.com` for its subdomains only, `=example.com` for one host. */
-  readonly #names = new PackedSet();
+  readonly #domains = new PackedSet();
+  /** Domains that are listed for their subdomains only. */
+  readonly #parents = new PackedSet();
+  readonly #hosts = new PackedSet();
   readonly #networks = new PackedSet();
   readonly #prefixes = new PackedSet();
   readonly #hostsWithPrefixes = new PackedSet();
 
   get size(): number {
-    return this.#names.size + this.#networks.size + this.#prefixes.size;
+    const sets = [this.#domains, this.#parents, this.#hosts, this.#networks, this.#prefixes];
+    return sets.reduce((sum, { size }) => sum + size, 0);
   }
 
   /** Returns false for text that is no entry. */
   add(entry: string): boolean {
+    const [, mark = '', rest] = /^(=|\*?\.)?(.*)$/s.exec(entry) ?? [];
+    const names = mark === '=' ? this.#hosts : mark === '*.' ? this.#parents : this.#domains;
     // Most entries of a large list are plain names, which need no URL parser.
-    if (PLAIN_NAME.test(entry)) return this.#addName('', entry);
+    if (PLAIN_NAME.test(rest)) return addName(names, rest.toLowerCase());
 
     const [, address, length] = CIDR.exec(entry) ?? [];
     if (address !== undefined) {
@@ -55,13 +65,12 @@ export class UrlList {
       return host !== undefined && this.#addNetwork(host, length === undefined ? undefined : Number(length));
     }
 
-    const [, mark = '', rest] = /^(=|\*?\.)?(.*)$/s.exec(entry) ?? [];
     // The URL parser drops tabs, which would join the columns of a table into one URL.
     const target = rest.includes('\t') ? null : resolveTarget(rest);
     if (target === null || !/^([\w.-]+|\[.+\])$/.test(target.host)) return false;
     if (/\/|:\d+$/.test(rest) || !target.hostOnly) return mark === '' && this.#addPrefix(target);
     if (rest.includes('@')) return false;
-    return this.#addNetwork(target.host) || this.#addName({ '=': '=', '*.': '.' }[mark] ?? '', target.host);
+    return this.#addNetwork(target.host) || addName(names, target.host);
   }
 
   /** How specific the closest matching entry is; 0 if none matches. */
@@ -73,21 +82,14 @@ export class UrlList {
     }
     const bits = addressBits(host);
     if (bits !== null) return this.#networks.longestPrefix(bits, () => true);
-    if (this.#names.size === 0) return 0;
-    if (this.#names.has(`=${host}`)) return EXACT_HOST_RANK;
-    if (this.#names.has(host)) return host.length;
+    if (this.#hosts.has(host)) return EXACT_HOST_RANK;
+    if (this.#domains.has(host)) return host.length;
     const firstDot = host.indexOf('.', host.length - MAX_NAME_LENGTH - 1);
     for (let dot = firstDot; dot !== -1; dot = host.indexOf('.', dot + 1)) {
-      if (this.#names.has(host.slice(dot)) || this.#names.has(host.slice(dot + 1)))
-        return host.length - dot - 1;
+      const parent = host.slice(dot + 1);
+      if (this.#domains.has(parent) || this.#parents.has(parent)) return parent.length;
     }
     return 0;
-  }
-
-  #addName(mark: string, name: string): boolean {
-    if (name.length > MAX_NAME_LENGTH) return false;
-    this.#names.add(mark + name);
-    return true;
   }
 
   #addNetwork(host: string, length?: number): boolean {

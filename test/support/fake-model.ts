@@ -1,0 +1,93 @@
+import assert from 'node:assert/strict';
+import type { Model } from '../../models/runtime/model.js';
+import { resolveTarget } from '../../models/url/target.js';
+import { viewOf } from '../../models/url/view.js';
+import { openPipeline, type PipelineParts, type PipelineValues } from '../../workers/cli/open-pipeline.js';
+import { servicePipelineSettings } from '../../workers/cli/pipeline-settings.js';
+import { resolveSettings } from '../../workers/cli/resolve-settings.js';
+import type { Link } from '../../workers/formats/reading.js';
+import type { ReadRecord } from '../../workers/pipeline/labeller.js';
+import { type Log, SILENT_LOG } from '../../workers/pipeline/log.js';
+import type { Pipeline } from '../../workers/pipeline/pipeline.js';
+
+export interface FakeModel extends Model {
+  /** The views of each call to `score`. */
+  batches: string[][];
+  isClosed: boolean;
+  /** While set, `score` waits for it. */
+  gate?: Promise<void>;
+}
+
+/** The last column differs from view to view, so that a row given to the wrong URL shows. */
+export function fakeRow(view: string): number[] {
+  const mark = [...view].reduce((sum, char) => (sum * 31 + char.charCodeAt(0)) % 65_521, 7);
+  const threat = (view.includes('evil') ? 0.95 : view.includes('dodgy') ? 0.6 : 0.01) + mark / 1e7;
+  const [phishing, malware] = view.includes('.exe') ? [0.25, 0.75] : [0.75, 0.25];
+  return [1 - threat, threat * phishing, threat * malware, 0, mark];
+}
+
+/** Calls a URL with `evil` in it malicious, and one with `dodgy` suspicious. */
+export function fakeModel(traits: Partial<Model> = {}): FakeModel {
+  const model: FakeModel = {
+    version: 'fake-1',
+    digest: 'fake-digest-1',
+    classes: ['benign', 'phishing', 'malware', 'defacement'],
+    engine: 'cpu',
+    threads: 1,
+    rowWidth: 5,
+    batches: [],
+    isClosed: false,
+    view: viewOf,
+    knows: () => false,
+    async score(views) {
+      model.batches.push([...views]);
+      await model.gate;
+      assert.ok(!model.isClosed, 'the model was closed while it was scoring');
+      return Float32Array.from(views.flatMap(fakeRow));
+    },
+    verdict: (score) => (score >= 0.9 ? 'malicious' : score >= 0.5 ? 'suspicious' : 'benign'),
+    explain: (_target, row) => [{ code: 'mark', message: String(row[4]), start: null, end: null }],
+    async close() {
+      model.isClosed = true;
+    },
+    ...traits,
+  };
+  return model;
+}
+
+/** Holds the model's calls until the returned function is called. */
+export function hold(model: FakeModel): () => void {
+  let release = (): void => {};
+  model.gate = new Promise((resolve) => {
+    release = resolve;
+  });
+  return release;
+}
+
+export function openFakePipeline(
+  settings: Partial<PipelineValues> = {},
+  parts: Partial<PipelineParts> = {},
+): Promise<Pipeline> {
+  return openPipeline(
+    { ...resolveSettings(servicePipelineSettings, []), ...settings },
+    { log: SILENT_LOG, openModel: async () => fakeModel(), ...parts },
+  );
+}
+
+export function linksOf(urls: readonly string[]): Link[] {
+  return urls.map((url) => ({ target: resolveTarget(url) ?? assert.fail(`not a URL: ${url}`) }));
+}
+
+export function recordOf(...urls: string[]): ReadRecord {
+  const context = { client_ip: '192.0.2.7', user: 'ada@corp.example', message_id: null };
+  const reading = { kind: 'proxy', format: 'squid', eventTime: null, context, links: linksOf(urls) };
+  return { id: urls.join(), topic: 'logs', partition: 3, offset: '7', reading };
+}
+
+/** A log that keeps each entry as one line of text. */
+export function recordingLog(): Log & { lines: string[] } {
+  const lines: string[] = [];
+  const keep: Log['info'] = (message, fields = {}) =>
+    void lines.push([message, ...Object.entries(fields).map(([key, value]) => `${key}=${value}`)].join(' '));
+  return { lines, debug: keep, info: keep, warn: keep, error: keep };
+}
