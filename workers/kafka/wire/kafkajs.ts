@@ -1,0 +1,103 @@
+/**
+ * The parts of kafkajs below its consumer and producer: connections, logins and the wire protocol.
+ * docs/guarantees.md says why those two are not used. These parts are not its public API, hence the pin.
+ */
+import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
+import kafkajs, { type Logger, type Mechanism } from 'kafkajs';
+
+const PINNED_VERSION = '2.2.4';
+
+const load = createRequire(import.meta.url);
+const { version } = load('kafkajs/package.json');
+if (version !== PINNED_VERSION) throw new Error(`urlsieve needs kafkajs ${PINNED_VERSION}, not ${version}`);
+
+export interface Encoder {
+  writeInt16(value: number): this;
+  writeInt32(value: number): this;
+  writeString(value: string | null): this;
+  writeBytes(value: Buffer): this;
+  readonly buffer: Buffer;
+}
+
+export interface Decoder {
+  readInt16(): number;
+  readInt32(): number;
+  readInt64(): bigint;
+  readString(): string;
+  readBytes(): Buffer | null;
+  readArray<T>(readItem: () => T): T[];
+}
+
+export interface Exchange {
+  request: { encode(): Promise<Encoder> };
+  response: { decode(payload: Buffer): unknown; parse(decoded: unknown): unknown };
+}
+
+export type ApiVersions = Record<number, { minVersion: number; maxVersion: number }>;
+
+export interface Connection {
+  connect(): Promise<unknown>;
+  disconnect(): Promise<unknown>;
+  isConnected(): boolean;
+  setVersions(versions: ApiVersions): void;
+  setSupportAuthenticationProtocol(isSupported: boolean): void;
+  authenticate(): Promise<void>;
+  send(exchange: Exchange): Promise<unknown>;
+  requestQueue: { pending: unknown[]; throttledUntil: number; scheduleCheckPendingRequests(): void };
+}
+
+export interface ConnectionOptions {
+  host: string;
+  port: number;
+  sasl?: Mechanism | { mechanism: string; username: string; password: string };
+  connectionTimeout: number;
+  socketFactory(options: { onConnect(): void }): Socket;
+}
+
+export const Encoder: new (initialBytes?: number) => Encoder = load('kafkajs/src/protocol/encoder');
+export const Decoder: new (bytes: Buffer) => Decoder = load('kafkajs/src/protocol/decoder');
+export const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
+
+const KafkajsConnection = load('kafkajs/src/network/connection');
+const { requests, lookup } = load('kafkajs/src/protocol/requests');
+const apiKeys = load('kafkajs/src/protocol/requests/apiKeys');
+
+export const errorOfCode: (code: number) => Error & { type: string } = load(
+  'kafkajs/src/protocol/error',
+).createErrorFromCode;
+
+/** Its messages repeat the errors that it throws, and at debug level hold records and credentials. */
+const silentLogger: Logger = {
+  debug() {},
+  info() {},
+  warn() {},
+  error() {},
+  setLogLevel() {},
+  namespace: () => silentLogger,
+};
+
+export function createConnection(options: ConnectionOptions): Connection {
+  const connection: Connection = new KafkajsConnection({
+    ...options,
+    clientId: 'urlsieve',
+    logger: silentLogger,
+    // A `BrokerLink` times its own calls.
+    enforceRequestTimeout: false,
+  });
+  // Left alone, this re-arms a 1 ms timer for ever, even with nothing queued.
+  const queue = connection.requestQueue;
+  const schedule = queue.scheduleCheckPendingRequests.bind(queue);
+  queue.scheduleCheckPendingRequests = () => queue.pending.length > 0 && schedule();
+  return connection;
+}
+
+/** A request in one version of an API. */
+export function exchangeAt(api: string, version: number, args: object): Exchange {
+  return requests[api].protocol({ version })(args);
+}
+
+/** A request in the newest version that both sides know. */
+export function exchangeFor(api: string, versions: ApiVersions, args: object): Exchange {
+  return lookup(versions)(apiKeys[api], requests[api])(args);
+}

@@ -1,0 +1,167 @@
+import { crc32c } from '@node-rs/crc32';
+import { messageOf } from '../../pipeline/log.js';
+import { AT, ATTRIBUTE, MAGIC } from './batch-layout.js';
+import { decompress } from './codecs.js';
+
+/** `key` and `value` are views that keep their whole fetch alive: copy what is to be kept. */
+export interface FetchedRecord {
+  offset: number;
+  timestamp: number;
+  key: Buffer | null;
+  value: Buffer | null;
+}
+
+/** Offsets whose batch could not be decoded, both ends included. */
+export interface Damage {
+  firstOffset: number;
+  lastOffset: number;
+  message: string;
+}
+
+/** A stretch of one partition. Offsets have gaps, so only `nextOffset` says where it ends. */
+export interface Slice {
+  records: FetchedRecord[];
+  /** Follows the records. */
+  damage?: Damage;
+  bytes: number;
+  nextOffset: number;
+}
+
+export interface FetchedPartition {
+  batches: Buffer;
+  /** The end of what may be read: the last stable offset. */
+  endOffset: number;
+  abortedTransactions: { producerId: bigint; firstOffset: number }[];
+}
+
+/** Small enough for a slice's objects to die young, and large enough to fill the model's batches. */
+const SLICE_RECORDS = 1024;
+const SLICE_BYTES = 256 << 10;
+
+class RecordCursor {
+  readonly #bytes: Buffer;
+  #at = 0;
+
+  constructor(bytes: Buffer) {
+    this.#bytes = bytes;
+  }
+
+  read(baseOffset: number, firstTimestamp: number): FetchedRecord {
+    const length = this.#varint();
+    const end = this.#at + length;
+    this.#at++;
+    const timestamp = firstTimestamp + this.#varint();
+    const offset = baseOffset + this.#varint();
+    const key = this.#field();
+    const value = this.#field();
+    if (this.#at >= end || end > this.#bytes.length) throw new Error('a record overruns its length');
+    // What is left is its headers.
+    this.#at = end;
+    return { offset, timestamp, key, value };
+  }
+
+  #varint(): number {
+    let value = 0;
+    for (let scale = 1; scale < 2 ** 70 && this.#at < this.#bytes.length; scale *= 128) {
+      const byte = this.#bytes[this.#at++];
+      value += (byte & 0x7f) * scale;
+      if (byte < 0x80) return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+    }
+    throw new Error('a record is cut short');
+  }
+
+  #field(): Buffer | null {
+    const length = this.#varint();
+    if (length < 0) return null;
+    this.#at += length;
+    return this.#bytes.subarray(this.#at - length, this.#at);
+  }
+}
+
+function readInt64(bytes: Buffer, at: number): number {
+  return bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4);
+}
+
+/** A fetch may end in part of a batch, which the next fetch brings whole. */
+function* wholeBatches(bytes: Buffer): Generator<Buffer> {
+  for (let at = 0; at + AT.leaderEpoch <= bytes.length; ) {
+    const end = at + AT.leaderEpoch + bytes.readUInt32BE(at + AT.length);
+    if (end > bytes.length) return;
+    yield bytes.subarray(at, end);
+    at = end;
+  }
+}
+
+/** Returns a test, to be asked of each batch in order, for markers and for data that was rolled back. */
+function transactionFilter(aborted: FetchedPartition['abortedTransactions']): (batch: Buffer) => boolean {
+  const ahead = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
+  const aborting = new Set<bigint>();
+  return (batch) => {
+    const attributes = batch.readInt16BE(AT.attributes);
+    if (!(attributes & (ATTRIBUTE.transactional | ATTRIBUTE.control))) return false;
+    const baseOffset = readInt64(batch, AT.baseOffset);
+    while (ahead.length > 0 && ahead[ahead.length - 1].firstOffset <= baseOffset) {
+      aborting.add(ahead[ahead.length - 1].producerId);
+      ahead.pop();
+    }
+    const producerId = batch.readBigInt64BE(AT.producerId);
+    if (!(attributes & ATTRIBUTE.control)) return aborting.has(producerId);
+    aborting.delete(producerId);
+    return true;
+  };
+}
+
+/**
+ * Decodes the committed records from `fromOffset` on, a slice at a time, so that memory stays bounded
+ * however many a batch holds. It never throws: a batch that cannot be decoded becomes `damage`.
+ */
+export function* readBatches(fetched: FetchedPartition, fromOffset: number): Generator<Slice> {
+  const isHidden = transactionFilter(fetched.abortedTransactions);
+  let slice: Slice = { records: [], bytes: 0, nextOffset: fromOffset };
+  let yieldedUpTo = fromOffset;
+  const take = (): Slice => {
+    const full = slice;
+    yieldedUpTo = full.nextOffset;
+    slice = { records: [], bytes: 0, nextOffset: full.nextOffset };
+    return full;
+  };
+
+  for (const batch of wholeBatches(fetched.batches)) {
+    const baseOffset = readInt64(batch, AT.baseOffset);
+    if (baseOffset >= fetched.endOffset) break;
+    const isCurrentFormat = batch[AT.magic] === MAGIC && batch.length >= AT.records;
+    // The older formats are headed by their last offset.
+    const span = isCurrentFormat ? batch.readUInt32BE(AT.lastOffsetDelta) : 0;
+    const lastOffset = Math.min(baseOffset + span, fetched.endOffset - 1);
+    try {
+      if (!isCurrentFormat) throw new Error('it is in a format from before Kafka 0.11');
+      if (crc32c(batch.subarray(AT.attributes)) !== batch.readUInt32BE(AT.crc)) {
+        throw new Error('its checksum is wrong');
+      }
+      const count = isHidden(batch) ? 0 : batch.readInt32BE(AT.recordCount);
+      const attributes = batch.readInt16BE(AT.attributes);
+      const appendTime = attributes & ATTRIBUTE.logAppendTime ? readInt64(batch, AT.maxTimestamp) : null;
+      const firstTimestamp = readInt64(batch, AT.firstTimestamp);
+      // Compaction can leave a batch without records.
+      const codec = count > 0 ? attributes & ATTRIBUTE.codec : 0;
+      const cursor = new RecordCursor(decompress(codec, batch.subarray(AT.records)));
+      for (let index = 0; index < count; index++) {
+        const record = cursor.read(baseOffset, firstTimestamp);
+        if (record.offset > baseOffset + span) throw new Error('a record lies outside its offsets');
+        if (record.offset < slice.nextOffset || record.offset > lastOffset) continue;
+        if (appendTime !== null) record.timestamp = appendTime;
+        slice.records.push(record);
+        slice.bytes += (record.key?.length ?? 0) + (record.value?.length ?? 0);
+        slice.nextOffset = record.offset + 1;
+        if (slice.records.length >= SLICE_RECORDS || slice.bytes >= SLICE_BYTES) yield take();
+      }
+    } catch (error) {
+      const message = `a record batch cannot be decoded: ${messageOf(error)}`;
+      if (lastOffset >= slice.nextOffset)
+        slice.damage = { firstOffset: slice.nextOffset, lastOffset, message };
+    }
+    slice.nextOffset = Math.max(slice.nextOffset, lastOffset + 1);
+    if (slice.damage) yield take();
+  }
+  if (slice.nextOffset > yieldedUpTo) yield slice;
+}
