@@ -10,5 +10,6 @@ export const COMMANDS: Record<string, Entry> = {
   train: { summary: 'Train or fine-tune a model bundle', load: () => import('./commands/train.js') },
   data: { summary: 'Download public sources to train on', load: () => import('./commands/data.js') },
   evaluate: { summary: 'Measure a model on labelled URLs', load: () => import('./commands/evaluate.js') },
+  scan: { summary: 'Label the URLs in logs, lists and mail', load: () => import('./commands/scan.js') },
   check: { summary: 'Give verdicts and reasons for URLs', load: () => import('./commands/check.js') },
 };

@@ -37,3 +37,21 @@ export interface RecordReader {
   /** One result for each record, in order. It rejects only with a `RegistryUnavailableError`. */
   readAll(records: readonly Buffer[]): Promise<(Reading | RecordError)[]>;
 }
+
+/** Readers throw their refusals, and callers get them as values, so one bad record never fails the next. */
+export function refusalOr<T>(read: () => T): T | RecordError {
+  try {
+    return read();
+  } catch (error) {
+    return asRefusal(error);
+  }
+}
+
+/** A parser's own message may quote the record, so only the kind of error is kept. */
+export function asRefusal(error: unknown): RecordError {
+  if (error instanceof RecordError) return error;
+  return new RecordError(
+    'unreadable',
+    `could not be parsed (${error instanceof Error ? error.name : 'fault'})`,
+  );
+}

@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import { Readable } from 'node:stream';
+import type { Entry } from '../../workers/files/entry.js';
+import { readFile } from '../../workers/files/read-file.js';
+import type { ReaderOptions } from '../../workers/formats/catalogue.js';
+import { type Reading, RecordError } from '../../workers/formats/reading.js';
+import { BytesReader } from '../../workers/formats/record-reader.js';
+
+type Options = Partial<ReaderOptions>;
+
+/** Reads one record as the worker would. */
+export async function resultOf(
+  record: string | Buffer,
+  options: Options = {},
+): Promise<Reading | RecordError> {
+  const [result] = await new BytesReader({ format: 'auto', ...options }).readAll([Buffer.from(record)]);
+  return result;
+}
+
+export async function readingOf(record: string | Buffer, options: Options = {}): Promise<Reading> {
+  const result = await resultOf(record, options);
+  return result instanceof RecordError ? assert.fail(`refused: ${result.message}`) : result;
+}
+
+/** The URLs as logged, or the code of the refusal. */
+export function outcome(result: Reading | RecordError): string[] | string {
+  return result instanceof RecordError ? result.code : result.links.map(({ target }) => target.original);
+}
+
+/** Reads a file's content as `scan` would, in chunks of the given size. */
+export async function entriesOf(
+  content: string | Buffer,
+  options: Options = {},
+  chunkBytes = 65_536,
+): Promise<Entry[]> {
+  const bytes = Buffer.from(content);
+  const chunks = Array.from({ length: Math.ceil(bytes.length / chunkBytes) }, (_, index) =>
+    bytes.subarray(index * chunkBytes, (index + 1) * chunkBytes),
+  );
+  const entries: Entry[] = [];
+  for await (const batch of readFile(Readable.from(chunks), { format: 'auto', ...options }))
+    entries.push(...batch);
+  return entries;
+}

@@ -1,0 +1,10 @@
+import type { Reading, RecordError } from '../formats/reading.js';
+
+/** One record of a file. */
+export interface Entry {
+  /** Where it begins, counted from 1. */
+  line: number;
+  /** Its content, from which its id is made. */
+  content: string | Buffer;
+  result: Reading | RecordError;
+}

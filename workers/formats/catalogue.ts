@@ -1,0 +1,50 @@
+import type { FormatDefinition } from './definition.js';
+import type { HeaderFormat } from './header.js';
+import type { LineFormats } from './line-reader.js';
+import { BUILT_IN_FORMATS } from './vendors/index.js';
+
+/** A format from the user's configuration. */
+export interface OwnFormat {
+  definition: FormatDefinition;
+  /** Whether its records can be told from others, so that `auto` may try it. */
+  isRecognisable: boolean;
+}
+
+export interface ReaderOptions {
+  /** `auto`, or the name of a built-in format or of one in `ownFormats`. */
+  format: string;
+  ownFormats?: readonly OwnFormat[];
+  /** The columns of records that come without their header. */
+  header?: HeaderFormat;
+  includeRecord?: boolean;
+}
+
+export const FORMAT_NAMES = [
+  'auto',
+  'urls',
+  'eml',
+  'avro',
+  'table',
+  ...new Set(BUILT_IN_FORMATS.map(({ name }) => name)),
+];
+
+export function lineFormatsOf({ format: name, ownFormats = [], header }: ReaderOptions): LineFormats {
+  const own = ownFormats.find(({ definition }) => definition.name === name)?.definition;
+  // Once it is named, a record that lacks the URL field is still one of its records.
+  if (own !== undefined) return { name, definitions: [{ ...own, recognisedBy: undefined }], bareUrls: false };
+
+  const takesAll = name === 'auto' || name === 'avro';
+  const recognisable = ownFormats
+    .filter(({ isRecognisable }) => isRecognisable)
+    .map(({ definition }) => definition);
+  return {
+    name,
+    definitions: [...recognisable, ...BUILT_IN_FORMATS].filter((format) => takesAll || format.name === name),
+    bareUrls: name === 'auto' || name === 'urls' || name === 'table',
+    header: header !== undefined && suits(name, header) ? header : undefined,
+  };
+}
+
+export function suits(formatName: string, { format }: HeaderFormat): boolean {
+  return formatName === 'auto' || format.name === (formatName === 'urls' ? 'table' : formatName);
+}

@@ -1,0 +1,203 @@
+import { type FormatDefinition, recognises } from './definition.js';
+import type { Fields, Syntax } from './fields.js';
+import type { HeaderFormat } from './header.js';
+import { LIMITS, overLimit } from './limits.js';
+import { readFields } from './read-fields.js';
+import { type Reading, RecordError } from './reading.js';
+import { isObject, type JsonObject, jsonFields, parseJson } from './syntaxes/json.js';
+import { parseSyslog } from './syntaxes/syslog.js';
+import { parseTime } from './time.js';
+import { hasScheme, looksLikeHost, readUrlLine } from './url-list.js';
+import { table, urlEvent } from './vendors/standards.js';
+
+/** Where Filebeat, Vector, Logstash, Fluent Bit, journald and Splunk put the line that they ship. */
+const MESSAGE_FIELDS = ['message', 'log', 'event.original', 'MESSAGE', 'msg', '_raw', 'event'];
+/** Where they put it once parsed, and where Zeek's Kafka writer puts a row. */
+const DOCUMENT_FIELDS = [
+  'message',
+  'json',
+  'event',
+  'log',
+  '_source',
+  'log_processed',
+  'http',
+  'ssl',
+  'conn',
+  'dns',
+];
+/** Where Defender, Proofpoint, Mimecast and Rspamd put several records that come as one. */
+const BATCH_FIELDS = [
+  'records',
+  'Results',
+  'clicksPermitted',
+  'clicksBlocked',
+  'messagesDelivered',
+  'messagesBlocked',
+  'clickLogs',
+  'rows',
+];
+const DIRECTIVE =
+  /^#(?:separator|set_separator|empty_field|unset_field|path|open|close|fields|types|software|version|(?:start-|end-)?date|remark)\b/i;
+const JSON_START = /^(?:\{|\[\s*(?:[{"\]]|$))/;
+
+export interface LineFormats {
+  /** For messages: what the user asked for. */
+  name: string;
+  definitions: readonly FormatDefinition[];
+  /** Whether a line may be a URL and nothing else. */
+  bareUrls: boolean;
+  header?: HeaderFormat;
+}
+
+/** Reads records that are one line of text or one JSON value, inside any syslog header or envelope. */
+export class LineReader {
+  readonly #formats: LineFormats;
+  readonly #isTable: boolean;
+  readonly #jsonFormats: FormatDefinition[] = [];
+  readonly #bySyntax = new Map<Syntax, FormatDefinition[]>();
+
+  constructor(formats: LineFormats) {
+    const { header, definitions } = formats;
+    // Any line would pass for a row of a table, so nothing else is tried beside one.
+    const isTable = header?.format.name === table.name;
+    for (const format of header === undefined
+      ? definitions
+      : [header.format, ...(isTable ? [] : definitions)]) {
+      for (const syntax of format.syntaxes) {
+        if (syntax === 'json') this.#jsonFormats.push(format);
+        else this.#bySyntax.set(syntax, [...(this.#bySyntax.get(syntax) ?? []), format]);
+      }
+    }
+    this.#isTable = isTable;
+    this.#formats = { ...formats, bareUrls: formats.bareUrls && !isTable };
+  }
+
+  /** Throws a `RecordError`. */
+  read(line: string): Reading {
+    if (line.length > LIMITS.lineBytes) throw overLimit('lineBytes');
+    const reading = this.#readText(line, 0);
+    if (reading === null) throw this.#unrecognised(line.trim());
+    return reading;
+  }
+
+  /** Reads a value that is already decoded, as from Avro. Throws a `RecordError`. */
+  readValue(value: unknown): Reading {
+    const reading = this.#readValue(value, 0);
+    if (reading === null) throw this.#unrecognised('{}');
+    return reading;
+  }
+
+  #readText(untrimmed: string, depth: number): Reading | null {
+    if (depth > LIMITS.envelopeDepth) throw overLimit('envelopeDepth');
+    const line = untrimmed.trim();
+    const { bareUrls, header } = this.#formats;
+    if (!this.#isTable) {
+      const value = JSON_START.test(line) ? parseJson(line) : undefined;
+      if (value !== undefined) return this.#readValue(value, depth);
+      // Some shippers put several lines in one record, and a pattern would see only the first.
+      if (line.includes('\n'))
+        return this.#readBatch(
+          line.split('\n').filter((part) => part.trim() !== ''),
+          depth,
+        );
+      if (line[0] === '{') return null;
+    }
+    if (bareUrls && hasScheme(line)) return readUrlLine(line);
+    if (DIRECTIVE.test(line)) return readFields({ ...urlEvent, name: 'header' }, () => undefined);
+
+    const syslog = this.#isTable ? null : parseSyslog(line);
+    for (const body of syslog?.bodies ?? []) {
+      const reading = this.#readText(body, depth + 1);
+      if (reading !== null) return withTime(reading, syslog?.time);
+    }
+    for (const [syntax, formats] of this.#bySyntax) {
+      // An empty first or last column is a tab that must stay.
+      const fields = syntax(
+        header?.delimiter === '\t' && formats[0] === header.format ? untrimmed.replace(/\r?\n$/, '') : line,
+      );
+      const format = fields && formats.find((candidate) => recognises(candidate, fields));
+      if (format) return readFields(format, fields);
+    }
+    // Inside an envelope, a line with spaces in it is more likely some unknown log.
+    return bareUrls && looksLikeHost(line) && (depth === 0 || !line.includes(' ')) ? readUrlLine(line) : null;
+  }
+
+  #readValue(value: unknown, depth: number): Reading | null {
+    if (depth > LIMITS.envelopeDepth) throw overLimit('envelopeDepth');
+    if (typeof value === 'string') return this.#readText(value, depth + 1);
+    if (Array.isArray(value)) return this.#readBatch(value, depth);
+    if (!isObject(value)) return null;
+
+    const fields = jsonFields(value);
+    const format = this.#jsonFormats.find((candidate) => recognises(candidate, fields));
+    if (format === urlEvent && !isUrlEvent(value)) return this.#readEnvelope(value, fields, depth);
+    const reading = format && readFields(format, fields);
+    if (reading !== undefined && reading.links.length > 0) return reading;
+    // A shipper's envelope can pass for ECS, with the URL still in the line that it carries.
+    if (reading !== undefined && reading.format !== 'ecs') return reading;
+    const inner = this.#readEnvelope(value, fields, depth);
+    return inner !== null && (inner.links.length > 0 || reading === undefined) ? inner : (reading ?? null);
+  }
+
+  #readEnvelope(envelope: JsonObject, fields: Fields, depth: number): Reading | null {
+    const batches = BATCH_FIELDS.map(fields).filter((batch) => Array.isArray(batch));
+    if (batches.length > 0) return this.#readBatch(batches.flat(), depth);
+
+    const lines = new Set(MESSAGE_FIELDS.map(fields).filter((line) => typeof line === 'string'));
+    for (const inner of [...lines, ...DOCUMENT_FIELDS.map(fields).filter(isObject)]) {
+      const reading = this.#readValue(inner, depth + 1);
+      if (reading !== null) return withTime(reading, envelope['@timestamp'] ?? envelope.timestamp);
+    }
+    return null;
+  }
+
+  /** One record gives one event, so a batch's links are joined. It keeps what all its members agree on. */
+  #readBatch(members: unknown[], depth: number): Reading | null {
+    const readings: Reading[] = [];
+    const links = new Map<string, Reading['links'][number]>();
+    for (const member of members) {
+      const reading = this.#readValue(member, depth + 1);
+      if (reading === null) return null;
+      readings.push(reading);
+      for (const link of reading.links) links.set(link.target.original, link);
+      if (links.size > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
+    }
+    const first = readings[0] ?? readFields(urlEvent, () => undefined);
+    const shared = (name: keyof Reading['context']): string | null =>
+      readings.every(({ context }) => context[name] === first.context[name]) ? first.context[name] : null;
+    const context = {
+      client_ip: shared('client_ip'),
+      user: shared('user'),
+      message_id: shared('message_id'),
+    };
+    return { ...first, context, links: [...links.values()] };
+  }
+
+  #unrecognised(line: string): RecordError {
+    const { name, header } = this.#formats;
+    if (line === '') return new RecordError('empty_record', 'the record is empty');
+    if (header !== undefined) {
+      return new RecordError(
+        'unrecognised',
+        `does not have the ${header.columnCount} columns that the header names`,
+      );
+    }
+    if (JSON_START.test(line) && parseJson(line) === undefined)
+      return new RecordError('invalid_json', 'not valid JSON');
+    const expected = name === 'auto' ? 'any known format' : `the format ${name}`;
+    const hint = JSON_START.test(line)
+      ? 'JSON needs "url" as text, "urls" as a list of texts, or a known vendor\'s fields'
+      : 'a log whose columns vary needs its header line or --columns';
+    return new RecordError('unrecognised', `not a URL or a record of ${expected}; ${hint}`);
+  }
+}
+
+function isUrlEvent({ url, urls }: JsonObject): boolean {
+  const isText = (value: unknown): boolean => typeof value === 'string';
+  return (url == null || isText(url)) && (urls == null || (Array.isArray(urls) && urls.every(isText)));
+}
+
+function withTime(reading: Reading, fallback: unknown): Reading {
+  reading.eventTime ??= parseTime(fallback);
+  return reading;
+}

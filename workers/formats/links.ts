@@ -1,0 +1,25 @@
+import { resolveTarget, type Target } from '../../models/url/target.js';
+import { LIMITS, overLimit } from './limits.js';
+import { type Link, RecordError } from './reading.js';
+
+/** `resolveTarget` within the limits. */
+export function targetOf(text: string): Target | null {
+  if (text.length > LIMITS.urlCharacters) throw overLimit('urlCharacters');
+  const target = resolveTarget(text);
+  if (target !== null && target.wrappers.length > LIMITS.wrapperDepth) throw overLimit('wrapperDepth');
+  return target;
+}
+
+/** A link for each distinct text that is a web URL. */
+export function linksOf(texts: readonly string[]): Link[] {
+  const links: Link[] = [];
+  for (const text of texts.length > 1 ? new Set(texts) : texts) {
+    const target = targetOf(text);
+    if (target !== null && links.push({ target }) > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
+  }
+  return links;
+}
+
+export function invalidUrl(): RecordError {
+  return new RecordError('invalid_url', 'not a URL that a browser could open');
+}

@@ -1,0 +1,86 @@
+import { LIMITS, overLimit } from '../limits.js';
+import { targetOf } from '../links.js';
+import { asRefusal, type Link, type Reading, RecordError } from '../reading.js';
+import { parseTime } from '../time.js';
+import { type FoundLink, findHtmlLinks } from './html-links.js';
+import { misleadingText } from './link-text.js';
+import { type MimeMessage, type MimePart, parseMime } from './mime.js';
+import { findUrls } from './text-links.js';
+
+export { looksLikeMail } from './recognise.js';
+
+/** A byte-order mark, blank lines, or the line that begins a message in a mailbox file. */
+const PREAMBLE = /^(?:\xef\xbb\xbf)?[\r\n]*(?:From [^\n]*\n)?/;
+
+/** Reads an RFC 5322 message: the links in its subject, its text, HTML and calendar parts, and attached messages. */
+export async function readMail(bytes: Buffer): Promise<Reading | RecordError> {
+  if (bytes.length > LIMITS.recordBytes) return overLimit('recordBytes');
+  const start = bytes.toString('latin1', 0, 2048);
+  const preamble = PREAMBLE.exec(start)?.[0].length ?? 0;
+  if (!/^[!-9;-~]+ ?:(?!\/\/)/.test(start.slice(preamble))) {
+    return new RecordError('unrecognised', 'not a mail message: it does not begin with a header');
+  }
+  try {
+    const message = await parseMime(bytes.subarray(preamble));
+    const links = new Map<string, Link>();
+    await collectLinks(message, links, 0);
+    return {
+      kind: 'mail',
+      format: 'eml',
+      eventTime: parseTime(message.header('date')),
+      context: {
+        client_ip: null,
+        user:
+          /[^\s<>,;:"]{1,64}@[\w.-]+/.exec(
+            message.header('delivered-to') ?? message.header('to') ?? '',
+          )?.[0] ?? null,
+        message_id: message.header('message-id') ?? null,
+      },
+      links: [...links.values()],
+    };
+  } catch (error) {
+    return asRefusal(error);
+  }
+}
+
+async function collectLinks(message: MimeMessage, links: Map<string, Link>, depth: number): Promise<void> {
+  if (depth > LIMITS.attachedMessageDepth) throw overLimit('attachedMessageDepth');
+  for (const url of findUrls(message.subject)) addLink({ url }, links);
+  for (const part of message.parts) {
+    if (/^message\/(?:rfc822|global)$/.test(part.type) || /\.eml$/i.test(part.fileName)) {
+      await collectLinks(await parseMime(part.bytes()), links, depth + 1);
+    } else {
+      for (const found of linksIn(part)) addLink(found, links);
+    }
+  }
+}
+
+function linksIn(part: MimePart): FoundLink[] {
+  const { type, fileName } = part;
+  if (/html|svg/.test(type) || /\.(?:[sx]?html?|svg)$/i.test(fileName)) return findHtmlLinks(part.text());
+  const isCalendar = /calendar|\/ics$/.test(type) || /\.ics$/i.test(fileName);
+  // A multipart is a part of its own only when its boundary never came, and clients then show it as text.
+  if (!isCalendar && !/^(?:text|multipart)\//.test(type) && !/\.(?:txt|url)$/i.test(fileName)) return [];
+  return findUrls(isCalendar ? calendarText(part.text()) : part.text()).map((url) => ({ url }));
+}
+
+/** Undoes RFC 5545's line folding and escapes. */
+function calendarText(text: string): string {
+  return text
+    .replace(/\r?\n[ \t]/g, '')
+    .replace(/\\([nN,;\\])/g, (_, escaped: string) => (/n/i.test(escaped) ? '\n' : escaped));
+}
+
+function addLink({ url, text }: FoundLink, links: Map<string, Link>): void {
+  let link = links.get(url);
+  if (link === undefined) {
+    // An inline image or file is no web link, however long it is.
+    const target = /^data:/i.test(url) ? null : targetOf(url);
+    if (target === null) return;
+    link = { target };
+    if (links.set(url, link).size > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
+  }
+  const reason =
+    text === undefined || link.reasons !== undefined ? undefined : misleadingText(text, link.target);
+  if (reason !== undefined) link.reasons = [reason];
+}

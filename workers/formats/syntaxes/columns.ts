@@ -1,0 +1,70 @@
+import type { Syntax } from '../fields.js';
+
+/**
+ * Splits one line as CSV quotes it, or returns null if a quote is left open. A run of spaces is
+ * one delimiter. Each Kafka record is a line of its own, and starting a CSV library for one line
+ * costs several times what reading the whole record may.
+ */
+export function splitColumns(line: string, delimiter: string): string[] | null {
+  if (delimiter !== ' ' && !line.includes('"')) return line.split(delimiter);
+  const columns: string[] = [];
+  for (let start = 0; ; ) {
+    while (line[start] === ' ' && (delimiter === ' ' || line[start + 1] === '"')) start++;
+    const isQuoted = line[start] === '"';
+    const closing = isQuoted ? closingQuote(line, start, delimiter) : start;
+    if (closing < 0) return null;
+    const end = line.indexOf(delimiter, closing);
+    if (isQuoted) columns.push(line.slice(start + 1, closing).replaceAll('""', '"'));
+    else columns.push(line.slice(start, end < 0 ? line.length : end));
+    if (end < 0) return columns;
+    start = end + 1;
+  }
+}
+
+/** A lone quote that no delimiter follows is part of the value. */
+function closingQuote(line: string, opening: number, delimiter: string): number {
+  for (let at = line.indexOf('"', opening + 1); at >= 0; at = line.indexOf('"', at + 1)) {
+    if (line[at + 1] === '"') at++;
+    else if (at + 1 === line.length || line[at + 1] === delimiter) return at;
+  }
+  return -1;
+}
+
+/** Columns without names. The first is the field `1`, as in vendors' manuals. */
+export function numberedColumns(delimiter: string): Syntax {
+  return (line) => {
+    const columns = line.includes(delimiter) ? splitColumns(line, delimiter) : null;
+    return columns && ((name) => columns[Number(name) - 1]);
+  };
+}
+
+interface Layout {
+  delimiter: string;
+  isQuoted?: boolean;
+  /** Spreadsheets drop and add empty cells at a row's end. In a log, another count means other columns. */
+  isRagged?: boolean;
+}
+
+export function namedColumns(
+  names: readonly string[],
+  { delimiter, isQuoted = true, isRagged }: Layout,
+): Syntax {
+  // Reversed, so that the first of two columns with one name counts.
+  const indexes = new Map(names.map((name, index) => [name, index] as const).reverse());
+  return (line) => {
+    const columns = isQuoted ? splitColumns(line, delimiter) : line.split(delimiter);
+    if (columns === null) return null;
+    const fits = isRagged
+      ? columns.slice(names.length).every((cell) => cell.trim() === '')
+      : columns.length === names.length;
+    return fits ? (name) => columns[indexes.get(name) ?? columns.length]?.trim() : null;
+  };
+}
+
+/** Fields are the pattern's named groups. */
+export function pattern(expression: RegExp): Syntax {
+  return (line) => {
+    const groups = expression.exec(line)?.groups;
+    return groups === undefined ? null : (name) => groups[name];
+  };
+}

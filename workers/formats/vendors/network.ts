@@ -1,0 +1,164 @@
+import type { FormatDefinition } from '../definition.js';
+import { keyValue } from '../syntaxes/key-value.js';
+import { csv } from './proxies.js';
+
+/** Zeek's JSON writer can put `_` for the dots in `id.orig_h`. */
+export const zeek: FormatDefinition = {
+  name: 'zeek',
+  kind: 'network',
+  syntaxes: ['json'],
+  recognisedBy: [
+    { 'id.orig_h': true },
+    { id_orig_h: true },
+    { ts: true, _path: true },
+    { ts: true, fuid: true },
+  ],
+  urls: [
+    {
+      path: ['uri'],
+      host: ['host', 'id.resp_h', 'id_resp_h'],
+      port: ['id.resp_p', 'id_resp_p'],
+      method: ['method'],
+      defaultScheme: 'http',
+      when: { uri: /^(?!sips?:|-$)/ },
+    },
+    { tunnel: true, host: ['server_name'], port: ['id.resp_p', 'id_resp_p'], when: { established: true } },
+    {
+      tunnel: true,
+      host: ['server_name'],
+      port: ['id.resp_p', 'id_resp_p'],
+      when: { client_initial_dcid: true },
+    },
+    { when: { trans_depth: true, host: true }, host: ['host'], port: ['id.resp_p'], defaultScheme: 'http' },
+    { lists: ['link'] },
+  ],
+  time: ['ts'],
+  client: ['id.orig_h', 'id_orig_h'],
+  user: ['username'],
+  messageId: ['msg_id'],
+};
+
+const EVE_HTTP = {
+  path: ['http.url'],
+  port: ['http.http_port'],
+  method: ['http.http_method'],
+  defaultScheme: 'http',
+};
+
+export const suricata: FormatDefinition = {
+  name: 'suricata',
+  kind: 'network',
+  syntaxes: ['json'],
+  recognisedBy: [
+    { flow_id: true, timestamp: true },
+    { event_type: true, src_ip: true, dest_ip: true, timestamp: true },
+    { event_type: /^(?:stats|engine|alert)$/, timestamp: /^\d{4}-.*[+-]\d{4}$/ },
+  ],
+  urls: [
+    { ...EVE_HTTP, host: ['http.hostname'] },
+    { ...EVE_HTTP, host: ['dest_ip'], port: ['dest_port'], when: { event_type: /^http$/, 'http.url': true } },
+    { tunnel: true, host: ['tls.sni', 'quic.sni'], port: ['flow.dest_port', 'dest_port'] },
+    { lists: ['email.url'] },
+  ],
+  time: ['timestamp'],
+  client: ['flow.src_ip', 'src_ip'],
+  messageId: ['email.message_id'],
+};
+
+/** An alert or a file in a reply has the server as its source. */
+export const suricataReply: FormatDefinition = {
+  ...suricata,
+  recognisedBy: [
+    { flow_id: true, event_type: /^(?:alert|fileinfo)$/, direction: /^to_client$/ },
+    { flow_id: true, event_type: /^(?:alert|fileinfo)$/, src_port: /^(?:80|443|3128|8080)$/ },
+  ],
+  urls: suricata.urls.map((rule) => (rule.tunnel ? { ...rule, port: ['src_port'] } : rule)),
+  client: ['dest_ip'],
+};
+
+const PAN_TIME = /^\d{4}[/-]\d\d[/-]\d\d[ T]/;
+/** Outside URL Filtering logs the same field holds a file's name, a DNS query or a URL. */
+const HOST_AND_PATH = /^(?:https?:\/\/)?[\w-]+(?:\.[\w-]+)+(?::\d+)?\//;
+
+export const panOsThreat: FormatDefinition = {
+  name: 'panos',
+  kind: 'proxy',
+  syntaxes: [csv],
+  recognisedBy: [{ 4: /^THREAT$/, 2: PAN_TIME, 32: true }],
+  urls: [
+    { url: ['32'], when: { 5: /^url$/i } },
+    { url: ['32'], when: { 32: HOST_AND_PATH } },
+  ],
+  // Only the high-resolution time, from PAN-OS 10, has a zone.
+  time: ['110', '7'],
+  client: ['8'],
+  user: ['13'],
+};
+
+export const panOsTraffic: FormatDefinition = {
+  name: 'panos',
+  kind: 'network',
+  syntaxes: [csv],
+  recognisedBy: [{ 4: /^(?:TRAFFIC|DECRYPTION)$/, 2: PAN_TIME }],
+  urls: [],
+  time: ['103', '7'],
+  client: ['8'],
+  user: ['13'],
+};
+
+export const panOsOther: FormatDefinition = {
+  name: 'panos',
+  kind: 'network',
+  syntaxes: [csv],
+  recognisedBy: [
+    {
+      4: /^(?:SYSTEM|CONFIG|HIP-?MATCH|GLOBALPROTECT|USERID|IPTAG|AUTH(?:ENTICATION)?|CORRELATION|GTP|SCTP|START|END)$/,
+      2: PAN_TIME,
+    },
+  ],
+  urls: [],
+  time: ['7'],
+};
+
+/** What Strata Logging Service forwards. */
+export const panOsJson: FormatDefinition = {
+  name: 'panos',
+  kind: 'proxy',
+  syntaxes: ['json'],
+  recognisedBy: [
+    { LogType: true, TimeReceived: true },
+    { LogType: true, TimeGenerated: true },
+  ],
+  urls: [
+    { url: ['URL'], mayBeFile: true },
+    { url: ['FileURL'] },
+    { url: ['FileName'], when: { FileName: HOST_AND_PATH } },
+  ],
+  time: ['TimeGeneratedHighResolution', 'TimeGenerated', 'TimeReceived'],
+  client: ['SourceAddress'],
+  user: ['SourceUser'],
+};
+
+export const fortiGate: FormatDefinition = {
+  name: 'fortigate',
+  kind: 'proxy',
+  syntaxes: [keyValue, 'json'],
+  recognisedBy: [
+    { logid: true, type: true },
+    { log_id: true, type: true },
+    { devid: true, type: true, subtype: true },
+  ],
+  urls: [
+    { url: ['url'], host: ['hostname'], port: ['dstport'], scheme: ['service'], method: ['httpmethod'] },
+    { tunnel: true, host: ['sni'], port: ['dstport'] },
+    {
+      tunnel: true,
+      host: ['hostname'],
+      port: ['dstport'],
+      when: { type: /^utm$/, service: /^(?:SSL|HTTPS)$/i },
+    },
+  ],
+  time: ['eventtime', ['date', 'time', 'tz']],
+  client: ['srcip'],
+  user: ['user', 'unauthuser'],
+};
