@@ -29,13 +29,14 @@ export function evaluationSummary(report: Report): string {
 }
 
 export function refitSummary({ kind, thresholds, budgets, rows, rowsNeeded }: Refit): string {
+  const noun = kind === 'url' ? 'URL' : 'host';
   if (thresholds === null) {
-    return `${kind} thresholds kept: a refit needs ${count(rowsNeeded)} benign ${kind}s of equal weight, and there are ${count(rows)}`;
+    return `Thresholds for ${noun}s kept: a refit needs ${count(rowsNeeded)} benign ${noun}s of equal weight, and there are ${count(rows)}`;
   }
   const bands = (['suspicious', 'malicious'] as const).map(
     (band) => `${band} above ${thresholds[band].toPrecision(6)} (${roundPercent(budgets[band])})`,
   );
-  return `${kind} thresholds refitted to ${count(rows)} benign ${kind}s: ${bands.join(', ')}`;
+  return `Thresholds for ${noun}s refitted to ${count(rows)} benign ${noun}s: ${bands.join(', ')}`;
 }
 
 function aligned({ title, notes, rows }: TextTable): string {

@@ -1,4 +1,5 @@
 import { LABELS, type Label } from './labelled-url.js';
+import { findColumn } from './table.js';
 
 /** Web spam is neither safe nor an attack, so such rows are left out. */
 export const LEFT_OUT = 'spam';
@@ -16,12 +17,20 @@ const WORDS = new Map<string, Label | typeof LEFT_OUT>([
   [LEFT_OUT, LEFT_OUT],
 ]);
 
+const LABEL_NAMES = ['label', 'labels', 'type', 'class', 'status', 'result', 'verdict', 'category', 'target'];
+
 const ONE = /^(1(\.0+)?|true|yes)$/;
 const NOT_ONE = /^((0|-1)(\.0+)?|false|no)$/;
 
 export function isLabel(cell: string): boolean {
   const word = cell.toLowerCase();
   return WORDS.has(word) || ONE.test(word) || NOT_ONE.test(word);
+}
+
+/** The position of the column that holds labels, or -1. */
+export function labelColumn(names: readonly string[]): number {
+  const at = findColumn(names, LABEL_NAMES);
+  return at >= 0 ? at : names.findIndex((name) => labelNamedBy(name) !== undefined);
 }
 
 /** What a 1 means in a column with this name, such as `isphishing`. */

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { isLabel, LEFT_OUT, labelNamedBy, parseLabel } from './label-words.js';
+import { isLabel, LEFT_OUT, labelColumn, labelNamedBy, parseLabel } from './label-words.js';
 import type { Label, LabelledUrl } from './labelled-url.js';
-import { columnName, type Layout, Table } from './table.js';
+import { columnName, findColumn, type Layout, Table } from './table.js';
 
 export interface LabelOptions {
   /** What 1, true and yes mean, where the column's name does not say. */
@@ -22,9 +22,7 @@ interface Columns {
   hasHeader: boolean;
 }
 
-// In order of preference.
 const URL_NAMES = ['url', 'urls', 'link', 'uri', 'website', 'domain', 'host', 'hostname'];
-const LABEL_NAMES = ['label', 'labels', 'type', 'class', 'status', 'result', 'verdict', 'category', 'target'];
 const LOOKS_LIKE_URL = /^([a-z]+:\/\/\S|[^\s/,;|]+\.[^\s/.,;|]+([/?#]|\.?$))/i;
 
 /** Reads a CSV or TSV file of URLs and their labels, gzipped or not. Rows labelled `spam` are left out. */
@@ -62,34 +60,33 @@ export function sourceName(path: string): string {
   return basename(path).replace(/(\.(csv|tsv|txt))?(\.gz)?$/i, '');
 }
 
-function findLayout(table: Table, options: LabelOptions): Layout<Columns> {
+function findLayout(table: Table, { assumeLabel }: LabelOptions): Layout<Columns> {
   const layout = table.find(namedColumns) ?? table.find(unnamedColumns);
-  if (layout !== null && layout.columns.label >= 0) return layout;
-  if (options.assumeLabel === undefined) {
+  if (assumeLabel === undefined) {
+    if (layout !== null && layout.columns.label >= 0) return layout;
     throw new Error(
       `${table.path} has no URL and label columns: start it with a header such as "url,label", ` +
         'or pass --assume-label if all its URLs are of one class',
     );
   }
-  const list = layout ?? table.find(plainList);
-  if (list === null)
-    throw new Error(`${table.path} has no URLs: expected one on each line, or a "url" column`);
-  return list;
+  const list = table.find(plainList);
+  // Further down a plain list, a URL that ends in `,1` looks like a labelled row.
+  const isList = list !== null && (layout === null || (!layout.columns.hasHeader && list.line < layout.line));
+  if (isList) return list;
+  if (layout !== null) return layout;
+  throw new Error(`${table.path} has no URLs: expected one on each line, or a "url" column`);
 }
 
 function namedColumns(cells: string[]): Columns | null {
   const names = cells.map(columnName);
-  const find = (wanted: string[]): number =>
-    names.indexOf(wanted.find((name) => names.includes(name)) ?? '?');
-  const url = find(URL_NAMES);
+  const url = findColumn(names, URL_NAMES);
   if (url < 0 || cells.some((cell) => cell.includes('/') && LOOKS_LIKE_URL.test(cell))) return null;
-  const label = find(LABEL_NAMES);
   return {
     url,
-    label: label >= 0 ? label : names.findIndex((name) => labelNamedBy(name) !== undefined),
-    firstSeen: find(['firstseen']),
-    source: find(['source']),
-    weight: find(['weight']),
+    label: labelColumn(names),
+    firstSeen: names.indexOf('firstseen'),
+    source: names.indexOf('source'),
+    weight: names.indexOf('weight'),
     names: cells,
     hasHeader: true,
   };

@@ -80,3 +80,8 @@ function dialect(delimiter: string): Options {
 export function columnName(cell: string): string {
   return cell.toLowerCase().replace(/[^a-z0-9]/g, '');
 }
+
+/** The position of the first of `wanted` that is among `names`, or -1. */
+export function findColumn(names: readonly string[], wanted: readonly string[]): number {
+  return wanted.map((name) => names.indexOf(name)).find((at) => at >= 0) ?? -1;
+}

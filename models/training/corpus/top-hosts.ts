@@ -1,4 +1,5 @@
-import { columnName, type Layout, Table } from './table.js';
+import { labelColumn } from './label-words.js';
+import { columnName, findColumn, type Layout, Table } from './table.js';
 
 interface Columns {
   rank: number;
@@ -27,7 +28,7 @@ export function topHostsOf(table: Table): Map<string, number> {
     const rank = cells[layout.columns.rank]?.trim() ?? '';
     const host = cells[layout.columns.host]?.trim().toLowerCase() ?? '';
     if (columnName(rank) === 'rank') return;
-    if (!/^[1-9]\d*$/.test(rank) || host === '') {
+    if (!/^[1-9]\d*(\.0)?$/.test(rank) || host === '') {
       throw new Error(`expected a rank and a host, not ${JSON.stringify(cells.join(layout.delimiter))}`);
     }
     if (!ranks.has(host)) ranks.set(host, Number(rank));
@@ -40,9 +41,9 @@ function findLayout(table: Table): Layout<Columns> | null {
     const names = cells.map(columnName);
     const columns = {
       rank: names.indexOf('rank'),
-      host: names.findIndex((name) => HOST_NAMES.includes(name)),
+      host: findColumn(names, HOST_NAMES),
     };
-    return columns.rank >= 0 && columns.host >= 0 && names.filter(Boolean).length === 2 ? columns : null;
+    return columns.rank >= 0 && columns.host >= 0 && labelColumn(names) < 0 ? columns : null;
   });
   if (named !== null) return named;
   const ranked = (rank: string): Layout<Columns> | null =>

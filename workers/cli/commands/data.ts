@@ -40,7 +40,7 @@ export const command = defineCommand({
         failed.push(source.name);
       }
     }
-    console.log(`\nTo train on these files: urlsieve train --data ${join(dir, '*')}`);
+    console.log(`\nTo train on these files: urlsieve train --data ${join(dir, '*')} --out my-model`);
     if (failed.length > 0) throw new Error(`not updated: ${failed.join(', ')}`);
   },
 });

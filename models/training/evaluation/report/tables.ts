@@ -93,6 +93,8 @@ function groupRows({ budgets, groups }: Slice, isShown: (group: Group) => boolea
         if (share === null) return '-';
         // The threshold is placed on these very rows, so their rate has no spread.
         if (label === 'benign' && source === null) return percent(share.value);
+        // Resampling rows that all agree says nothing of how sure that is.
+        if (share.low === share.high) return percent(share.value);
         return `${percent(share.value)} (${percent(share.low)}-${percent(share.high)})`.replace(
           /%([-)])/g,
           '$1',

@@ -65,6 +65,13 @@ test('a list without labels needs one assumed', async () => {
   assert.deepEqual(await pairs('b.example:443\n', { assumeLabel: 'benign' }), ['b.example:443 benign']);
 });
 
+test('a URL in a plain list is not taken for a labelled row', async () => {
+  assert.deepEqual(await pairs('a.example/\nb.example/?at=0,1\n', { assumeLabel: 'benign' }), [
+    'a.example/ benign',
+    'b.example/?at=0,1 benign',
+  ]);
+});
+
 test('keeps commas that were left unquoted in a URL', async () => {
   assert.deepEqual(await pairs('label,url\nbad,a.example/?x=1,2,3\n'), ['a.example/?x=1,2,3 malicious']);
 });
@@ -97,7 +104,10 @@ test('URLs with quotes and separators survive unquoted TSV and quoted CSV', asyn
 });
 
 test('tells top hosts from labelled files', async () => {
-  for (const text of ['rank\thost\n1\ta.example\n2\tB.example\n', '1,a.example\r\n2,b.example\r\n']) {
+  for (const text of [
+    'rank\thost\tnote\n1\ta.example\tx\n2\tB.example\t\n',
+    '1,a.example\r\n2,b.example\r\n',
+  ]) {
     assert.equal(await isTopHostsFile(save(text)), true);
     assert.deepEqual(Object.fromEntries(await readTopHosts(save(text))), { 'a.example': 1, 'b.example': 2 });
   }
