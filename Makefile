@@ -7,7 +7,9 @@ node_modules/.package-lock.json: package-lock.json
 
 build: node_modules/.package-lock.json
 	npx tsc
+	npx tsc -p workers/http/console
 	chmod +x dist/workers/cli/main.js
+	node dist/deploy/tensorflow/provide.js
 
 lint: node_modules/.package-lock.json
 	npx biome ci --error-on-warnings
@@ -22,3 +24,12 @@ services: build
 
 services-stop:
 	node dist/deploy/services/main.js stop
+
+.PHONY: dashboard test-relays
+dashboard: build
+	node dist/deploy/grafana/generate.js
+	npx biome format --write deploy/grafana/urlsieve.json
+
+# Needs Debian's squid, rspamd and postfix, and root for Postfix.
+test-relays: build
+	node --test --test-reporter=spec dist/test/deploy/relays/*.suite.js

@@ -68,7 +68,10 @@ export function respondWith(handler: Handler, onFault: (error: Error) => void): 
       ...SAFETY_HEADERS,
       ...reply.headers,
     });
-    response.end(reply.body);
+    if (reply.status < 400 || request.complete) return void response.end(reply.body);
+    // Ending may close the socket, and a caller that is still sending would lose the refusal.
+    response.write(reply.body);
+    request.resume().once('close', () => response.end());
   };
 }
 

@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import { type IncomingHttpHeaders, type OutgoingHttpHeaders, request } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { scratchFolder } from '../../deploy/services/local-process.js';
+import { type ApiOptions, type ApiServer, startApiServer } from '../../workers/http/api-server.js';
+import { openEntryFile } from '../../workers/http/review/entry-file.js';
+import { openReviews } from '../../workers/http/review/reviews.js';
+import { SILENT_LOG } from '../../workers/pipeline/log.js';
+import { NO_METER } from '../../workers/pipeline/meters.js';
+import { type FakeModel, fakeModel, openFakePipeline } from './fake-model.js';
+
+export interface Answer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  text: string;
+  // biome-ignore lint/suspicious/noExplicitAny: tests read replies of every shape
+  json: any;
+}
+
+/** A body makes it a POST. Unlike fetch(), it sends whatever headers it is given. */
+export async function ask(
+  url: string,
+  body?: string | object,
+  headers: OutgoingHttpHeaders = {},
+): Promise<Answer> {
+  const outgoing = request(url, { method: body === undefined ? 'GET' : 'POST', headers, agent: false });
+  outgoing.end(typeof body === 'object' ? JSON.stringify(body) : body);
+  const [[response]] = await Promise.all([once(outgoing, 'response'), once(outgoing, 'finish')]);
+  const content = await text(response);
+  const json = response.headers['content-type'] === 'application/json' ? JSON.parse(content) : undefined;
+  return { status: response.statusCode, headers: response.headers, text: content, json };
+}
+
+export interface FakeApi extends ApiServer {
+  model: FakeModel;
+  decisionsFile: string;
+}
+
+/** The real server and pipeline, in this process, on a model whose verdicts follow from words in the URL. */
+export async function startFakeApi(
+  options: Partial<ApiOptions> & { model?: FakeModel; decisionsFile?: string } = {},
+): Promise<FakeApi> {
+  const { model = fakeModel(), decisionsFile = join(scratchFolder('api'), 'decisions.jsonl') } = options;
+  const pipeline = await openFakePipeline({}, { openModel: async () => model });
+  const reviews = await openReviews(
+    (onRecord) => openEntryFile(decisionsFile, onRecord),
+    pipeline.overrides,
+    SILENT_LOG,
+  );
+  const server = await startApiServer({
+    host: '127.0.0.1',
+    port: 0,
+    maxPendingUrls: 20_000,
+    topic: null,
+    pipeline,
+    reviews,
+    probes: { metrics: async () => '', liveness: () => null, readiness: () => null },
+    meter: NO_METER,
+    onFault: () => {},
+    ...options,
+  });
+  return { ...server, model, decisionsFile };
+}
+
+export function mailLinkingTo(url: string, extraHeaders = ''): string {
+  const head = `From: a@sender.example\nTo: b@corp.example\nSubject: Invoice\n${extraHeaders}Content-Type: text/html\n`;
+  return `${head}\n<a href="https://docs.example.org/">Help</a> <a href="${url}">Pay</a>\n`.replaceAll(
+    '\n',
+    '\r\n',
+  );
+}

@@ -1,0 +1,25 @@
+import { HttpError } from './reply.js';
+
+/** Bounds how much of something the requests in flight hold between them. */
+export class Budget {
+  #held = 0;
+
+  constructor(
+    readonly limit: number,
+    readonly unit: string,
+  ) {}
+
+  /** An idle server takes any amount: a 429 would ask for a retry that could never succeed. */
+  take(amount: number): void {
+    if (this.#held > 0 && this.#held + amount > this.limit) {
+      throw new HttpError(429, 'overloaded', `over ${this.limit} ${this.unit} would be waiting`, {
+        'retry-after': '1',
+      });
+    }
+    this.#held += amount;
+  }
+
+  release(amount: number): void {
+    this.#held -= amount;
+  }
+}

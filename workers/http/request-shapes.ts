@@ -1,0 +1,23 @@
+import { z } from 'zod';
+
+export const MAX_URLS = 10_000;
+
+export const classifyRequest = z.object({
+  urls: z
+    .array(z.string())
+    .describe(`Up to ${MAX_URLS} URLs, or a bare host[:port] for a tunnel. May be defanged.`),
+});
+
+export const appealRequest = z.strictObject({
+  url: z.string(),
+  author: z.string().max(100).default(''),
+  note: z.string().max(1000).default(''),
+});
+
+export const withdrawalRequest = appealRequest.extend({
+  scope: z.enum(['url', 'host']).optional().describe('By default `host` for a bare host, else `url`.'),
+});
+
+export const decisionRequest = withdrawalRequest.extend({
+  label: z.string().describe("One of the model's classes. Any but `benign` makes the verdict `malicious`."),
+});

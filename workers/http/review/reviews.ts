@@ -1,0 +1,34 @@
+import type { Log } from '../../pipeline/log.js';
+import type { Overrides } from '../../pipeline/overrides.js';
+import { type Entry, type EntryLog, keyOf, parseEntry } from './entry.js';
+import { ReviewState } from './review-state.js';
+
+export interface Reviews {
+  readonly state: ReviewState;
+  /** The entry takes effect only once it is stored. */
+  store(entry: Entry): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Resolves after passing every stored record to `onRecord`, and may pass later ones as they come. */
+export type OpenEntryLog = (onRecord: (text: string) => void) => Promise<EntryLog>;
+
+/** Replays the review log into the overrides. */
+export async function openReviews(openLog: OpenEntryLog, overrides: Overrides, log: Log): Promise<Reviews> {
+  const state = new ReviewState(overrides);
+  let position = 0;
+  const entryLog = await openLog((text) => {
+    const entry = parseEntry(text);
+    position++;
+    if (entry !== null) state.apply(entry);
+    else log.warn('skipped a review record that is damaged or from a later release', { position });
+  });
+  return {
+    state,
+    async store(entry: Entry): Promise<void> {
+      await entryLog.append(keyOf(entry), Buffer.from(JSON.stringify(entry)));
+      state.apply(entry);
+    },
+    close: () => entryLog.close(),
+  };
+}
