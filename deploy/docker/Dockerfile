@@ -1,0 +1,40 @@
+# From the repository's root:
+#   docker build -f deploy/docker/Dockerfile -t urlsieve:0.1.0 .
+#   docker build -f deploy/docker/Dockerfile -t urlsieve:0.1.0-gpu --target gpu .
+ARG NODE_IMAGE=node:24-bookworm-slim
+ARG CUDA_IMAGE=nvidia/cuda:12.8.1-cudnn-runtime-ubuntu24.04
+
+FROM ${NODE_IMAGE} AS build
+WORKDIR /source
+COPY .npmrc package.json package-lock.json ./
+RUN npm ci
+COPY . .
+RUN npm run prepare && npm pack --pack-destination /tmp
+WORKDIR /opt/urlsieve
+RUN tar -xzf /tmp/urlsieve-*.tgz --strip-components=1 \
+    && cp /source/.npmrc /source/package-lock.json . \
+    && npm ci --omit=dev
+
+# ONNX Runtime's install step downloads its CUDA provider from NuGet.
+FROM build AS build-gpu
+RUN ONNXRUNTIME_NODE_INSTALL=cuda12 node node_modules/onnxruntime-node/script/install.js
+
+FROM ${CUDA_IMAGE} AS gpu
+COPY --from=build /usr/local/bin/node /usr/local/bin/node
+COPY --from=build-gpu /opt/urlsieve /opt/urlsieve
+# Fails if CUDA_IMAGE lacks a library that the provider links. The driver's comes from the host.
+RUN ldd /opt/urlsieve/node_modules/onnxruntime-node/bin/*/linux/x64/libonnxruntime_providers_cuda.so >/tmp/libraries \
+    && ! grep -v -e libcuda.so -e libonnxruntime /tmp/libraries | grep 'not found'
+RUN install -d -o 1000 -g 1000 /var/lib/urlsieve
+ENV URLSIEVE_METRICS_HOST=0.0.0.0 XDG_STATE_HOME=/var/lib URLSIEVE_ENGINE=cuda
+USER 1000:1000
+ENTRYPOINT ["node", "/opt/urlsieve/dist/workers/cli/main.js"]
+CMD ["worker"]
+
+FROM ${NODE_IMAGE} AS cpu
+COPY --from=build /opt/urlsieve /opt/urlsieve
+RUN install -d -o 1000 -g 1000 /var/lib/urlsieve
+ENV URLSIEVE_METRICS_HOST=0.0.0.0 XDG_STATE_HOME=/var/lib
+USER 1000:1000
+ENTRYPOINT ["node", "/opt/urlsieve/dist/workers/cli/main.js"]
+CMD ["worker"]

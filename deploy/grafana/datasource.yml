@@ -1,0 +1,4 @@
+# Grafana's data source in deploy/docker/compose.yml.
+apiVersion: 1
+datasources:
+  - { name: Prometheus, type: prometheus, access: proxy, url: "http://prometheus:9090", isDefault: true }
