@@ -31,8 +31,8 @@ type TopicState = (string | undefined)[] | KafkaFault;
 export interface ClusterOptions {
   log?: Log;
   meter?: StreamMeter;
-  /** Lets a broker that creates topics on first use create these. Default false. */
-  createsTopics?: boolean;
+  /** A missing topic is then a setback, and a broker that creates topics on first use may create it. */
+  needsTopics?: boolean;
 }
 
 /** Connections to the brokers, and a view of some topics' leaders that keeps itself fresh. */
@@ -41,7 +41,7 @@ export class Cluster {
   readonly meter: StreamMeter;
   readonly setbacks: Setbacks;
   readonly #connection: KafkaConnection;
-  readonly #createsTopics: boolean;
+  readonly #needsTopics: boolean;
   readonly #topics = new Map<string, TopicState>();
   readonly #links = new Map<string, BrokerLink>();
   readonly #closing = new AbortController();
@@ -55,7 +55,7 @@ export class Cluster {
     this.meter = options.meter ?? NO_METER;
     this.setbacks = new Setbacks(this.log, this.meter);
     this.#connection = connection;
-    this.#createsTopics = options.createsTopics ?? false;
+    this.#needsTopics = options.needsTopics ?? false;
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -75,6 +75,7 @@ export class Cluster {
       cluster.close();
       throw error;
     }
+    if (cluster.topicFaults().length > 0) cluster.doubt();
     void cluster.#keepFresh();
     return cluster;
   }
@@ -92,7 +93,7 @@ export class Cluster {
     const wanted = [...new Set([...this.#topics.keys(), ...topics])];
     const { brokers, topicMetadata } = await this.askAnyBroker<Metadata>('Metadata', {
       topics: wanted,
-      allowAutoTopicCreation: this.#createsTopics,
+      allowAutoTopicCreation: this.#needsTopics,
     });
     const addresses = new Map(brokers.map(({ nodeId, host, port }) => [nodeId, `${host}:${port}`]));
     this.#brokers = [...addresses.values()];
@@ -170,14 +171,13 @@ export class Cluster {
   }
 
   async #keepFresh(): Promise<void> {
-    for (let refreshedAt = Date.now(); !this.closed.aborted; await pause(RETRY_PAUSE_MS / 2, this.closed)) {
-      const isIncomplete = this.#isStale || this.topicFaults().length > 0;
-      if (Date.now() - refreshedAt < (isIncomplete ? RETRY_PAUSE_MS : REFRESH_MS)) continue;
+    for (let refreshedAt = Date.now(); !this.closed.aborted; await pause(RETRY_PAUSE_MS, this.closed)) {
+      if (!this.#isStale && Date.now() - refreshedAt < REFRESH_MS) continue;
       this.#isStale = false;
       try {
         await this.watch([]);
         const [fault] = this.topicFaults();
-        if (fault) throw fault;
+        if (fault && this.#needsTopics) throw fault;
         this.setbacks.clear(this);
       } catch (error) {
         // A final refusal also meets the next fetch or write, whose owner stops on it.

@@ -86,6 +86,7 @@ export class Producer {
 
   async #routeLater(): Promise<void> {
     this.#isWaitingForTopic = true;
+    this.#cluster.doubt();
     await pause(RETRY_PAUSE_MS, this.#cluster.closed);
     this.#isWaitingForTopic = false;
     const refusal = this.#cluster.finalFault();

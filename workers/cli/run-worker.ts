@@ -1,0 +1,50 @@
+import { startMonitoringServer } from '../http/monitoring.js';
+import { Consumer } from '../kafka/client/consumer.js';
+import { Relay } from '../kafka/relay.js';
+import { createMetrics } from '../metrics/metrics.js';
+import type { Log } from '../pipeline/log.js';
+import type { workerSettings } from './commands/worker.js';
+import { openFormats } from './format-settings.js';
+import { kafkaConnectionOf } from './kafka-settings.js';
+import { openPipeline } from './open-pipeline.js';
+import { connectRelay, consumerOptionsOf } from './open-relay.js';
+import type { Values } from './settings.js';
+import { stopSignal } from './stop-signal.js';
+import { openWorkerApi } from './worker-api.js';
+
+/** Resolves after a graceful stop. A rejection ends the process, so nothing is closed on that path. */
+export async function runWorker(settings: Values<typeof workerSettings>, log: Log): Promise<void> {
+  const meter = createMetrics();
+  const formats = await openFormats(settings);
+  let consumer: Consumer | undefined;
+  const problem = (): string | null => (consumer ? consumer.problem() : 'starting');
+  const probes = {
+    metrics: meter.render,
+    // What a restart would cure ends the process, so to answer at all is to be alive.
+    liveness: () => null,
+    readiness: problem,
+  };
+  const { metricsHost: host, metricsPort: port, topics } = settings;
+  const onFault = (cause: Error): void => log.error('could not answer a probe', { cause });
+  const monitoring =
+    port === undefined ? undefined : await startMonitoringServer({ host, port }, probes, onFault);
+
+  const cluster = await connectRelay(settings, topics, { log, meter });
+  const pipeline = await openPipeline(settings, { log, meter });
+  const api = await openWorkerApi(settings, kafkaConnectionOf(settings), { pipeline, probes, meter, log });
+  consumer = new Consumer(cluster, { ...consumerOptionsOf(settings), topics });
+  const relay = await Relay.open(cluster, formats, pipeline, settings);
+
+  // Until here nothing is in flight, and a signal may simply end the process.
+  const stop = stopSignal(log, settings.drainSeconds, problem);
+  probes.readiness = () => (stop.aborted ? 'stopping' : problem());
+  const { version, engine } = pipeline.model;
+  log.info('started', { topics, model: version, engine, metrics: monitoring?.url });
+  await consumer.run((place, slice, revoked) => relay.admit(place, slice, revoked), stop);
+
+  cluster.close();
+  await api?.close();
+  await pipeline.close();
+  await monitoring?.close();
+  log.info('stopped');
+}
