@@ -84,7 +84,14 @@ tests:
     input_series:
       - { series: 'urlsieve_dead_letters_total{job="j", cause="undecodable_batch"}', values: _x20 1x40 }
       - { series: 'urlsieve_reloads_total{job="j", what="model", result="refused"}', values: _x20 1x40 }
+      - { series: 'urlsieve_expired_records_total{job="j"}', values: _x20 500x40 }
+      - { series: 'urlsieve_expired_records_total{job="fine"}', values: _x20 0x40 }
     alert_rule_test:
+      - alertname: UrlsieveRecordsExpired
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: { job: j, severity: critical }
+            exp_annotations: { summary: Retention removed records before they were read. }
       - alertname: UrlsieveUndecodableBatch
         eval_time: 21m
         exp_alerts:

@@ -74,6 +74,13 @@ groups:
             or (urlsieve_reloads_total{result="refused"} unless urlsieve_reloads_total offset 15m))
         labels: { severity: warning }
         annotations: { summary: "A changed {{ $labels.what }} was refused; the old one stays in use." }
+      # A worker meets this as it starts, which may be before its first scrape.
+      - alert: UrlsieveRecordsExpired
+        expr: >
+          sum by (job) (increase(urlsieve_expired_records_total[15m]) > 0
+            or (urlsieve_expired_records_total > 0 unless urlsieve_expired_records_total offset 15m))
+        labels: { severity: critical }
+        annotations: { summary: Retention removed records before they were read. }
       - alert: UrlsieveInferenceRestarting
         expr: increase(urlsieve_inference_restarts_total[15m]) > 2
         labels: { severity: warning }

@@ -127,7 +127,10 @@ export async function checkRedis(settings: DoctorValues): Promise<Finding[]> {
 
 /** Loads the bundle and lists as a worker would, and returns the bundle's version and its engine. */
 async function tryModel(settings: DoctorValues, log: Log): Promise<{ version: string; engine: string }> {
-  const pipeline = await openPipeline({ ...settings, redis: undefined, threads: 1 }, { log });
+  const pipeline = await openPipeline(
+    { ...settings, redis: undefined, threads: 1, reloadSeconds: 0 },
+    { log },
+  );
   await pipeline.close();
   return pipeline.model;
 }

@@ -1,23 +1,21 @@
+import { visible } from '../../formats/output/visible.js';
 import { defineCommand } from '../command.js';
 import { checkKafka, checkModel, checkRedis, type Finding } from '../diagnosis.js';
-import { httpSettings } from '../http-settings.js';
-import { inputTopics, kafkaSettings, relaySettings, topicName } from '../kafka-settings.js';
-import { pipelineSettings } from '../pipeline-settings.js';
-import { printable } from '../terminal.js';
+import { inputTopics, kafkaSettings, topicName } from '../kafka-settings.js';
+import { workerSettings } from './worker.js';
 
+/** A worker's whole command line can be given, and none of it is required. */
 export const doctorSettings = {
+  ...workerSettings,
   topics: inputTopics,
+  brokers: kafkaSettings.brokers,
   outputTopic: topicName('Topic for labelled events'),
   deadLetterTopic: topicName('Topic for records that cannot be labelled'),
-  alertsTopic: relaySettings.alertsTopic,
-  decisionsTopic: httpSettings.decisionsTopic,
-  ...kafkaSettings,
-  ...pipelineSettings,
 };
 
 function print({ status, subject, detail, fix }: Finding): void {
-  console.log(printable(`${status.padEnd(5)} ${subject.padEnd(7)} ${detail}`));
-  if (fix !== undefined) console.log(printable(`      fix:    ${fix}`));
+  console.log(visible(`${status.padEnd(5)} ${subject.padEnd(7)} ${detail}`));
+  if (fix !== undefined) console.log(visible(`      fix:    ${fix}`));
 }
 
 export const command = defineCommand({

@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type TestContext, test } from 'node:test';
+import { sharedKafka } from '../../../../deploy/services/index.js';
+import type { LabelledEvent } from '../../../../schemas/events.js';
+import { decodeEvent } from '../../../../workers/formats/output/encoders.js';
+import { followTopic } from '../../../../workers/kafka/follow-topic.js';
+import { inspectCluster } from '../../../../workers/kafka/inspect-cluster.js';
+import { ask } from '../../../support/api.js';
+import { runCli, startCli, temporaryFolder, waitFor } from '../../../support/cli.js';
+import { kcatProduce, startWorker, topicsFor } from '../../../support/kafka.js';
+
+const ALL_SUSPICIOUS = ['--engine=cpu', '--suspicious-threshold=0', '--malicious-threshold=1'];
+const url = 'https://www.example.com/about';
+
+async function serve(t: TestContext, args: string[], env: NodeJS.ProcessEnv = {}) {
+  const cli = startCli(['serve', '--port=0', ...ALL_SUSPICIOUS, ...args], { env });
+  t.after(() => cli.stop('SIGKILL'));
+  const base = String((await cli.waitForLog('listening')).url);
+  const verdict = async () => (await ask(`${base}/v1/classify`, { urls: [url] })).json.results[0].verdict;
+  return { cli, base, verdict };
+}
+
+test('refuses settings that would expose it, before it listens', async () => {
+  for (const [args, env, cause] of [
+    [['--host=192.0.2.1'], {}, /needs a token/],
+    [[], { URLSIEVE_TOKEN: 'short-secret' }, /URLSIEVE_TOKEN: must be 16/],
+    [[], { URLSIEVE_RELAY_TOKEN: 'a-long-enough-secret' }, /needs a main token/],
+  ] as const) {
+    const { code, stderr } = await runCli(['serve', ...args], { env });
+    assert.equal(code, 2);
+    assert.match(stderr, cause);
+    assert.doesNotMatch(stderr, /-secret/);
+  }
+});
+
+test('without Kafka, it listens on loopback, keeps decisions in a file and stops cleanly', async (t) => {
+  const env = { XDG_STATE_HOME: temporaryFolder() };
+  const first = await serve(t, [], env);
+  assert.match(first.base, /^http:\/\/127\.0\.0\.1:/);
+  assert.equal(await first.verdict(), 'suspicious');
+  await ask(`${first.base}/v1/review/decisions`, { url, label: 'phishing' });
+  const metrics = (await ask(`${first.base}/metrics`)).text;
+  assert.match(metrics, /^urlsieve_http_requests_total\{route="\/v1\/classify",status="200"\} 1$/m);
+  const { code, stderr } = await first.cli.stop();
+  assert.equal(code, 0);
+  assert.doesNotMatch(stderr + metrics, /example\.com/);
+  assert.ok(existsSync(join(env.XDG_STATE_HOME, 'urlsieve/decisions.jsonl')));
+  assert.equal(await (await serve(t, [], env)).verdict(), 'malicious');
+});
+
+test("with Kafka, it shows the workers' events, and its decisions reach workers and later servers", async (t) => {
+  const kafka = await sharedKafka();
+  t.after(() => kafka.stop());
+  const connection = { brokers: kafka.brokers, connectTimeoutMs: 60_000 };
+  const topics = topicsFor(kafka.brokers);
+  const { input, output } = topics;
+  const decisions = `${topics.group}-decisions`;
+  const shared = [`--brokers=${kafka.brokers}`, `--output-topic=${output}`, `--decisions-topic=${decisions}`];
+  const worker = startWorker(topics, [
+    ...ALL_SUSPICIOUS,
+    `--decisions-topic=${decisions}`,
+    '--encoding=avro',
+  ]);
+  t.after(() => worker.stop('SIGKILL'));
+  const [{ base }] = await Promise.all([serve(t, shared), worker.waitForLog('started')]);
+  const events: LabelledEvent[] = [];
+  const follower = await followTopic(connection, output, {}, (records) => {
+    events.push(...records.map(({ value }) => decodeEvent(value as Buffer)));
+  });
+  t.after(() => follower.close());
+  const label = async (): Promise<string> => {
+    const seen = events.length;
+    await kcatProduce(kafka.brokers, input, [JSON.stringify({ url, client_ip: '192.0.2.7' })]);
+    return (await waitFor('the labelled event', () => events[seen])).verdict;
+  };
+
+  assert.equal(await label(), 'suspicious');
+  const flagged = await waitFor(
+    'the live view',
+    async () => (await ask(`${base}/v1/activity`)).json.flagged[0],
+  );
+  assert.deepEqual([flagged.party, flagged.result.url], ['192.0.2.7', url]);
+  assert.equal((await ask(`${base}/v1/review`)).json.pending[0].result.url, url);
+
+  assert.equal((await ask(`${base}/v1/review/decisions`, { url, label: 'benign' })).status, 201);
+  await waitFor('the override', async () => (await label()) === 'benign');
+  assert.equal(await (await serve(t, shared)).verdict(), 'benign');
+  assert.equal((await inspectCluster(connection, [decisions])).topics[0].compacted, true);
+  assert.equal((await worker.stop()).code, 0);
+});
