@@ -33,3 +33,18 @@ dashboard: build
 # Needs Debian's squid, rspamd and postfix, and root for Postfix.
 test-relays: build
 	node --test --test-reporter=spec dist/test/deploy/relays/*.suite.js
+
+.PHONY: settings-table test-package test-node24
+settings-table: build
+	WRITE_SETTINGS_TABLE=1 node dist/test/workers/cli/settings-table.test.js
+
+# Installs from a tarball and from a git URL, outside the checkout. Needs the npm registry.
+test-package: build
+	node --test --test-reporter=spec dist/test/package/install.suite.js
+
+NODE24 := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/urlsieve/node24
+$(NODE24)/node_modules/node/bin/node:
+	npm install --prefix $(NODE24) --ignore-scripts=false node@24
+
+test-node24: $(NODE24)/node_modules/node/bin/node
+	PATH="$(<D):$$PATH" $(MAKE) test

@@ -23,5 +23,5 @@ export function defineCommand<S extends Settings>(command: Command<S>): Command<
 /** Settings that every command takes. */
 export const commonSettings = {
   config: text('file', 'YAML or JSON file of settings'),
-  logLevel: choice(LOG_LEVELS, 'Least severe level to log; info for services and warn otherwise'),
+  logLevel: choice(LOG_LEVELS, 'Least severe level to log (info for services, else warn)'),
 };

@@ -16,7 +16,12 @@ async function readMapping(path: string): Promise<Map<string, unknown>> {
     const cause = fault.code.toLowerCase().replaceAll('_', ' ');
     throw new UsageError(`${path}, line ${fault.linePos?.[0].line}: not valid YAML or JSON (${cause})`);
   }
-  const content: unknown = document.toJS() ?? {};
+  let content: unknown;
+  try {
+    content = document.toJS() ?? {};
+  } catch {
+    throw new UsageError(`${path}: a value that starts with * must be quoted`);
+  }
   if (typeof content !== 'object' || Array.isArray(content)) {
     throw new UsageError(`${path} must hold "key: value" lines, in UTF-8`);
   }

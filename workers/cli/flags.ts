@@ -17,7 +17,10 @@ export function optionsOf(name: string, setting: Setting<unknown>): Option[] {
   switch (form) {
     case 'toggle': {
       const [usual, opposite] = fallback ? [`--no-${key}`, `--${key}`] : [`--${key}`, `--no-${key}`];
-      return [new Option(usual, fallback ? `Turn off: ${help}` : help), new Option(opposite).hideHelp()];
+      return [
+        new Option(usual, fallback ? `Do not ${help[0].toLowerCase()}${help.slice(1)}` : help),
+        new Option(opposite).hideHelp(),
+      ];
     }
     case 'secret':
       return [

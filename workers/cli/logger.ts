@@ -1,5 +1,5 @@
+import { visible } from '../formats/output/visible.js';
 import { type Log, type LogFields, messageOf } from '../pipeline/log.js';
-import { printable } from './terminal.js';
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 type LogLevel = (typeof LOG_LEVELS)[number];
@@ -22,7 +22,7 @@ function jsonLine(level: LogLevel, message: string, fields: LogFields): string {
 
 function plainLine(_level: LogLevel, message: string, fields: LogFields): string {
   const details = Object.entries(fields).map(([key, value]) => ` ${key}=${JSON.stringify(value, loggable)}`);
-  return printable(`urlsieve: ${withoutUrls(message)}${details.join('')}`);
+  return visible(`urlsieve: ${withoutUrls(message)}${details.join('')}`);
 }
 
 /** Logs to stderr, which leaves stdout to results. */

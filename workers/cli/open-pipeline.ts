@@ -23,7 +23,7 @@ export interface PipelineParts {
 interface Source {
   what: Reloadable;
   path: string;
-  load(): Promise<void>;
+  load(isReload: boolean): Promise<void>;
 }
 
 async function openBundle(options: ModelOptions): Promise<Model> {
@@ -59,8 +59,8 @@ function listSources(settings: PipelineValues, { lists }: Policy, log: Log, mete
     (settings[kind] ?? []).map((path) => ({
       what: kind,
       path,
-      async load() {
-        lists.set(kind, path, await readList(path, log));
+      async load(isReload: boolean) {
+        lists.set(kind, path, await readList(path, log, isReload));
         meter.listEntries(kind, lists.entries(kind));
       },
     })),
@@ -69,7 +69,7 @@ function listSources(settings: PipelineValues, { lists }: Policy, log: Log, mete
 
 async function reload({ what, path, load }: Source, log: Log, meter: PipelineMeter): Promise<void> {
   try {
-    await load();
+    await load(true);
     meter.reload(what, 'loaded');
     log.info('reloaded', { what, path });
   } catch (cause) {
@@ -123,7 +123,7 @@ export async function openPipeline(
     meter,
   });
   try {
-    for (const source of sources) if (source.what !== 'model') await source.load();
+    for (const source of sources) if (source.what !== 'model') await source.load(false);
   } catch (error) {
     await pipeline.close();
     throw error;

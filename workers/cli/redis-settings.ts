@@ -1,21 +1,11 @@
-import { readFileSync } from 'node:fs';
 import type { RedisConnection } from '../cache/redis-client.js';
-import { messageOf } from '../pipeline/log.js';
-import { integer, list, secret, text, toggle, UsageError, type Values } from './settings.js';
+import { integer, list, pemFile, secret, text, toggle, UsageError, type Values } from './settings.js';
 
 function parseRedisUrl(address: string): URL {
   const url = URL.parse(address.includes('://') ? address : `redis://${address}`);
   const isWellEscaped = !/%(?![\da-f]{2})/i.test(address);
   if (url && isWellEscaped && /^rediss?:\/\/[^/?#]+(\/\d*)?$/.test(url.href)) return url;
   throw new Error('must be host:port, or a redis or rediss URL with its password percent-encoded');
-}
-
-function readPem(path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new Error(`cannot read the file: ${messageOf(error)}`);
-  }
 }
 
 export const redisSettings = {
@@ -26,9 +16,9 @@ export const redisSettings = {
   redisSentinelMaster: text('name', 'Treat --redis as sentinels, and follow this master'),
   redisPassword: secret('Password for Redis'),
   redisSentinelPassword: secret('Password for the sentinels'),
-  redisCa: text('file', "PEM certificates to trust for Redis, in place of the system's").map(readPem),
-  redisCert: text('file', 'PEM client certificate for Redis').map(readPem),
-  redisKey: text('file', "PEM key of Redis's client certificate").map(readPem),
+  redisCa: pemFile("PEM certificates to trust for Redis, in place of the system's"),
+  redisCert: pemFile('PEM client certificate for Redis'),
+  redisKey: pemFile("PEM key of Redis's client certificate"),
   redisTtlSeconds: integer('How long Redis keeps a score', { min: 1, max: 31_536_000 }).default(86_400),
   redisTimeoutMs: integer('How long a batch waits for Redis', { min: 1, max: 5000 }).default(250),
   cacheSecret: secret('Keys the hashes in Redis, so that its readers cannot test guessed URLs'),

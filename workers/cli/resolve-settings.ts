@@ -1,6 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { messageOf } from '../pipeline/log.js';
-import { keyOf, type Setting, type Settings, UsageError, type Values, variableOf } from './settings.js';
+import {
+  keyOf,
+  readSettingFile,
+  type Setting,
+  type Settings,
+  UsageError,
+  type Values,
+  variableOf,
+} from './settings.js';
 
 /** A place where settings are given. */
 export interface SettingSource {
@@ -42,13 +49,9 @@ function resolveSetting(name: string, setting: Setting<unknown>, sources: Settin
   return fallback;
 }
 
+/** Editors and `echo` add a line end, and some a byte-order mark. */
 function readSecretFile(path: string): string {
-  try {
-    return readFileSync(path, 'utf8').replace(/^\uFEFF|[\r\n]+$/g, '');
-  } catch (error) {
-    // Not the usual message: it repeats the path, which is the secret itself if the two were confused.
-    throw new Error(`cannot read the file (${(error as NodeJS.ErrnoException).code})`);
-  }
+  return new TextDecoder().decode(readSettingFile(path)).replace(/[\r\n]+$/, '');
 }
 
 /** Each setting takes its value from the first source that has one. */

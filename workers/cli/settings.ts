@@ -2,6 +2,7 @@
  * A setting is declared once, under a camel-case name. `outputTopic` is then the flag
  * `--output-topic`, the variable `URLSIEVE_OUTPUT_TOPIC` and the config key `output-topic`.
  */
+import { readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 
 /** A mistake in how the command was called. Its message never repeats a value, which may be secret. */
@@ -96,8 +97,8 @@ function numeric(
 ): (description: string, range?: Range) => Setting<number | undefined> {
   return (description, { min = 0, max = Number.POSITIVE_INFINITY } = {}) =>
     declare('single', 'n', description, (value) => {
-      const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : Number.NaN;
-      if (isValid(number) && number >= min && number <= max) return number;
+      const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+      if (typeof number === 'number' && isValid(number) && number >= min && number <= max) return number;
       throw new Error(`must be ${noun} from ${min} ${Number.isFinite(max) ? `to ${max}` : 'up'}`);
     });
 }
@@ -135,6 +136,24 @@ export function files(description: string): Setting<string[] | undefined> {
   return declare('variadic', 'file...', description, (value) =>
     Array.isArray(value) ? value.map(parseText) : parseItems(value, delimiter),
   );
+}
+
+export function readSettingFile(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    // Not the usual message: it repeats the path, which is the secret itself if the two were confused.
+    throw new Error(`cannot read the file (${(error as NodeJS.ErrnoException).code})`);
+  }
+}
+
+/** A certificate or key, read from the file that is named. */
+export function pemFile(description: string): Setting<Buffer | undefined> {
+  return text('file', description).map((path) => {
+    const content = readSettingFile(path);
+    if (!content.includes('-----BEGIN ')) throw new Error('must be a PEM file');
+    return content;
+  });
 }
 
 /** Command lines are visible to other users, so the flag is `--NAME-file`. */

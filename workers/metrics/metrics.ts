@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Registry } from 'prom-client';
-import type { Meter, ModelRole } from '../pipeline/meters.js';
+import { type Meter, type ModelRole, RELOADABLES } from '../pipeline/meters.js';
 import { declareSeries, type Series } from './series.js';
 
 export interface Metrics extends Meter {
@@ -23,6 +23,8 @@ function forEachRun<T>(
 
 function meterOver(series: Series): Meter {
   const loaded = new Map<ModelRole, Record<string, string>>();
+  // Prometheus sees no increase in a counter that is first scraped at 1, and one refusal deserves an alert.
+  for (const what of RELOADABLES) series.reloads.inc({ what, result: 'refused' }, 0);
   return {
     events(events) {
       forEachRun(
@@ -63,9 +65,7 @@ function meterOver(series: Series): Meter {
       series.modelInfo.set(labels, 1);
     },
     inferenceRestart: () => series.inferenceRestarts.inc(),
-    reload(what, result) {
-      series.reloads.inc({ what, result });
-    },
+    reload: (what, result) => series.reloads.inc({ what, result }),
     listEntries: (list, count) => series.listEntries.set({ list }, count),
     shadowVerdict(live, shadow, count) {
       series.shadow.inc({ live, shadow }, count);

@@ -3,7 +3,8 @@ import type { LabelledEvent, UrlVerdict, Verdict } from '../../schemas/events.js
 
 export type Stage = 'read' | 'redis' | 'queue' | 'model' | 'policy' | 'encode' | 'produce' | 'commit';
 export type ModelRole = 'live' | 'shadow';
-export type Reloadable = 'model' | 'shadow' | 'allowlist' | 'denylist';
+export const RELOADABLES = ['model', 'shadow', 'allowlist', 'denylist'] as const;
+export type Reloadable = (typeof RELOADABLES)[number];
 
 export interface PipelineMeter {
   /** The time that one batch spent in a stage. */

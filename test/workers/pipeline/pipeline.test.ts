@@ -153,8 +153,11 @@ test('a changed list is loaded, and a broken one leaves the last in force', asyn
   t.after(() => pipeline.close());
   renameSync(listFile('b.example'), path);
   await waitFor('the reload', () => log.lines.some((line) => line.startsWith('reloaded')));
-  renameSync(listFile('<html>', '<h1>502 Bad Gateway</h1>'), path);
-  await waitFor('the refusal', () => log.lines.some((line) => line.startsWith('refused')));
+  for (const broken of [listFile('<html>', '<h1>502 Bad Gateway</h1>'), listFile()]) {
+    log.lines.length = 0;
+    renameSync(broken, path);
+    await waitFor('the refusal', () => log.lines.some((line) => line.startsWith('refused')));
+  }
   assert.deepEqual(await outcomes(pipeline, 'a.example', 'b.example'), [
     'benign model',
     'malicious denylist',

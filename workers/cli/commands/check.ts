@@ -1,10 +1,11 @@
-import { resolveTarget } from '../../../models/url/target.js';
 import type { UrlVerdict } from '../../../schemas/events.js';
+import { invalidUrl, targetOf } from '../../formats/links.js';
+import { visible } from '../../formats/output/visible.js';
+import { RecordError, refusalOr } from '../../formats/reading.js';
 import { defineCommand } from '../command.js';
 import { openPipeline } from '../open-pipeline.js';
 import { pipelineSettings } from '../pipeline-settings.js';
 import { toggle } from '../settings.js';
-import { printable } from '../terminal.js';
 
 function describe(result: UrlVerdict): string {
   const { verdict, label, score, original, url, host, decided_by, reasons, wrappers, opaque } = result;
@@ -13,7 +14,7 @@ function describe(result: UrlVerdict): string {
   if (wrappers.length > 0 || !original.toLowerCase().includes(host)) notes.unshift(`Leads to ${url}`);
   if (opaque !== null) notes.push(`This is a ${opaque}: its destination is not known`);
   const summary = `${verdict.padEnd(10)}  ${label.padEnd(10)}  ${score.toFixed(4)}  ${original}`;
-  return [summary, ...notes.map((note) => `  - ${note}`)].map(printable).join('\n');
+  return [summary, ...notes.map((note) => `  - ${note}`)].map(visible).join('\n');
 }
 
 export const command = defineCommand({
@@ -22,9 +23,9 @@ export const command = defineCommand({
 
   async run(settings, { operands, log }) {
     const links = operands.flatMap((text, index) => {
-      const target = resolveTarget(text);
-      if (target !== null) return [{ target }];
-      log.error(`argument ${index + 1} is not a web URL`);
+      const target = refusalOr(() => targetOf(text)) ?? invalidUrl();
+      if (!(target instanceof RecordError)) return [{ target }];
+      log.error(`argument ${index + 1}: ${target.message}`);
       process.exitCode = 1;
       return [];
     });

@@ -17,7 +17,7 @@ function entriesOf(line: string): string[] {
  * Streams a list in, so that a long one does not stall the event loop. Public feeds hold a few bad
  * lines, which are skipped; a file that is mostly bad is some other kind of file, and is refused.
  */
-export async function readList(path: string, log: Log): Promise<UrlList> {
+export async function readList(path: string, log: Log, isReload = false): Promise<UrlList> {
   const list = new UrlList();
   let [lineNumber, accepted, skipped, firstSkipped] = [0, 0, 0, 0];
   try {
@@ -30,6 +30,11 @@ export async function readList(path: string, log: Log): Promise<UrlList> {
     }
   } catch (error) {
     throw new Error(`cannot read the list ${path}: ${messageOf(error)}`);
+  }
+  if (lineNumber === 0) {
+    // A failed download leaves such a file, and must not switch a list off.
+    if (isReload) throw new Error(`${path} is empty; to clear a list, leave a comment in it`);
+    log.warn('a list is empty', { path });
   }
   if (skipped > accepted) {
     throw new Error(
