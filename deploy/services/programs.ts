@@ -18,30 +18,23 @@ export function programOnPath(name: string): string | undefined {
 
 /** The path of a program: from PATH, or else from a conda-forge package that is installed on first use. */
 export async function findProgram(name: string, condaPackage: string = name): Promise<string> {
-  const found = programOnPath(name);
-  if (found) return found;
+  return programOnPath(name) ?? join(await condaPrefix(condaPackage), 'bin', name);
+}
 
-  const prefix = join(CACHE_DIR, 'programs', condaPackage);
+/** The folder of a conda-forge package, such as `redis-server` or `name=1.2`, installed on first use. */
+export async function condaPrefix(spec: string): Promise<string> {
+  const prefix = join(CACHE_DIR, 'programs', spec.replace(/[^\w.]+/g, '-'));
   const installed = join(prefix, 'installed');
   if (!existsSync(installed)) {
     const installer = ['micromamba', 'mamba', 'conda'].map(programOnPath).find(Boolean);
     if (!installer) {
-      throw new Error(`Install ${name}, or install micromamba so that it can be taken from conda-forge.`);
+      throw new Error(`Install ${spec}, or install micromamba so that it can be taken from conda-forge.`);
     }
-    console.error(`Installing ${condaPackage} from conda-forge into ${prefix}`);
-    await run(installer, [
-      'create',
-      '-qy',
-      '-p',
-      prefix,
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      condaPackage,
-    ]);
+    console.error(`Installing ${spec} from conda-forge into ${prefix}`);
+    await run(installer, ['create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', spec]);
     await writeFile(installed, '');
   }
-  return join(prefix, 'bin', name);
+  return prefix;
 }
 
 /** A folder of the cache that `fill` makes on first use. It appears whole, so processes may race for it. */

@@ -10,9 +10,8 @@ function int64(tf: TensorFlow, backend: NodeJSKernelBackend, value: number): Ten
   if (tensor === undefined) {
     const id = backend.binding.createTensor([], backend.binding.TF_INT64, Int32Array.of(value, 0));
     // biome-ignore lint/complexity/useLiteralKeys: the method is private in the package's types
-    tensor = tf.keep(
-      backend['createOutputTensor']({ id, shape: [], dtype: backend.binding.TF_INT32 }) as Tensor,
-    );
+    const wrapped: Tensor = backend['createOutputTensor']({ id, shape: [], dtype: backend.binding.TF_INT32 });
+    tensor = tf.keep(wrapped);
     lengths.set(value, tensor);
   }
   return tensor;

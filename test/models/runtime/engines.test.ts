@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { test } from 'node:test';
+import { softwareVulkan } from '../../../deploy/services/vulkan.js';
+import { readBundle } from '../../../models/runtime/bundle.js';
+import { openEngine } from '../../../models/runtime/engines/select.js';
+import type { EngineChoice } from '../../../models/runtime/model.js';
+import { openModel } from '../../../models/runtime/open-model.js';
+import { madeUpUrls } from '../../support/made-up-urls.js';
+import { judge } from '../../support/scoring.js';
+
+const urls = [
+  ...madeUpUrls(300).map(({ url }) => url),
+  'a.io',
+  'example.com:443',
+  `http://${'a.'.repeat(99)}example.com/${'b'.repeat(500)}`,
+];
+const hasGpu = existsSync('/dev/nvidiactl') || (existsSync('/dev/dri') && readdirSync('/dev/dri').length > 0);
+Object.assign(process.env, await softwareVulkan());
+
+async function scoresOn(engine: EngineChoice, batches: string[][], threads = 1) {
+  const model = await openModel({ engine, threads, earlyExit: false });
+  try {
+    assert.equal(model.engine, engine);
+    return (await Promise.all(batches.map((batch) => judge(model, batch))))
+      .flat()
+      .flatMap(({ chances }) => chances);
+  } finally {
+    await model.close();
+  }
+}
+
+function assertClose(actual: number[], expected: number[], tolerance: number) {
+  assert.equal(actual.length, expected.length);
+  const gap = Math.max(...actual.map((value, index) => Math.abs(value - expected[index])));
+  assert.ok(gap <= tolerance, `scores differ by ${gap}`);
+}
+
+const expected = await scoresOn('cpu', [urls]);
+
+for (const engine of ['tensorflow', 'webgpu'] as const) {
+  test(`${engine} gives the scores that cpu gives`, async () => {
+    assertClose(await scoresOn(engine, [urls]), expected, 1e-4);
+  });
+}
+
+test('a URL scores the same alone as in a batch', async () => {
+  assertClose(
+    await scoresOn(
+      'cpu',
+      urls.map((url) => [url]),
+    ),
+    expected,
+    1e-6,
+  );
+});
+
+test('a batch shared among threads keeps its order', async () => {
+  assertClose(
+    await scoresOn('cpu', [[...urls, ...urls, ...urls]], 3),
+    [...expected, ...expected, ...expected],
+    1e-6,
+  );
+});
+
+test('auto does not take a software Vulkan device for a GPU', async () => {
+  const engine = await openEngine(await readBundle(), 'auto', () => ['webgpu']);
+  assert.equal(engine.name, 'cpu');
+});
+
+test('a named engine that cannot start is an error', {
+  skip: hasGpu && 'this machine has a GPU',
+}, async () => {
+  await assert.rejects(openModel({ engine: 'cuda' }), /the cuda engine cannot start/);
+});

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { readBundle } from '../../../models/runtime/bundle.js';
+import { ThreadPool } from '../../../models/runtime/threads/pool.js';
+import { temporaryFolder } from '../../support/cli.js';
+
+const setup = { bundle: await readBundle(), engine: 'cpu', earlyExit: true } as const;
+const REAL_THREAD = new URL('../../../models/runtime/threads/inference-thread.js', import.meta.url);
+const views = ['example.org/a', 'paypal-login.example.top/verify'];
+
+/** A pool of real threads, of which the first `failures` run `fault` when they get a job. */
+async function faultyPool(fault: string, failures: number) {
+  const dir = temporaryFolder();
+  const script = join(dir, 'thread.mjs');
+  writeFileSync(
+    script,
+    `import { readdirSync, writeFileSync } from 'node:fs';
+     import { parentPort, threadId } from 'node:worker_threads';
+     const isFaulty = readdirSync('${dir}').length <= ${failures};
+     writeFileSync('${dir}/' + threadId, '');
+     await import('${REAL_THREAD}');
+     if (isFaulty) parentPort.prependListener('message', () => { ${fault} });`,
+  );
+  const causes: string[] = [];
+  const onRestart = (cause: Error) => causes.push(cause.message);
+  return {
+    causes,
+    pool: await ThreadPool.start(setup, {
+      threads: 1,
+      script: pathToFileURL(script),
+      hangMs: 3000,
+      onRestart,
+    }),
+  };
+}
+
+const FAULTS = [
+  ['throws', 'throw new Error("device lost")', 'device lost'],
+  ['exits', 'process.exit(7)', 'an inference thread exited with code 7'],
+  ['hangs', 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)', 'an inference thread hung'],
+];
+
+for (const [name, fault, cause] of FAULTS) {
+  test(`a thread that ${name} is replaced, and all its jobs are repeated`, async () => {
+    const { pool, causes } = await faultyPool(fault, 1);
+    const repeated = await Promise.all(views.map((view) => pool.score([view])));
+    assert.deepEqual(repeated, await Promise.all(views.map((view) => pool.score([view]))));
+    assert.deepEqual(causes, [cause]);
+    await pool.close();
+  });
+}
+
+test('a failure that keeps coming back is final, and names its cause', async () => {
+  const { pool } = await faultyPool('throw new Error("device lost")', 3);
+  await assert.rejects(pool.score(views), /inference failed 3 times in a row: device lost/);
+  await pool.close();
+});
