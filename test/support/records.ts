@@ -1,10 +1,32 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import type { Entry } from '../../workers/files/entry.js';
 import { readFile } from '../../workers/files/read-file.js';
 import type { ReaderOptions } from '../../workers/formats/catalogue.js';
 import { type Reading, RecordError } from '../../workers/formats/reading.js';
 import { BytesReader } from '../../workers/formats/record-reader.js';
+
+interface Fixture {
+  name: string;
+  format: string;
+  header?: string;
+  record: string;
+  urls: string[];
+  time: number | null;
+  client: string | null;
+  user: string | null;
+  messageId: string | null;
+}
+
+/** Made-up records of every format, with what each says. */
+export const FIXTURES: Fixture[] = readFileSync(
+  new URL(import.meta.resolve('#package/test/workers/formats/fixtures/records.jsonl')),
+  'utf8',
+)
+  .trimEnd()
+  .split('\n')
+  .map((line) => JSON.parse(line));
 
 type Options = Partial<ReaderOptions>;
 

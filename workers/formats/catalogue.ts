@@ -31,17 +31,20 @@ export const FORMAT_NAMES = [
 export function lineFormatsOf({ format: name, ownFormats = [], header }: ReaderOptions): LineFormats {
   const own = ownFormats.find(({ definition }) => definition.name === name)?.definition;
   // Once it is named, a record that lacks the URL field is still one of its records.
-  if (own !== undefined) return { name, definitions: [{ ...own, recognisedBy: undefined }], bareUrls: false };
+  if (own !== undefined)
+    return { name, definitions: [{ ...own, recognisedBy: undefined }], bareUrls: false, isDescribed: true };
 
   const takesAll = name === 'auto' || name === 'avro';
   const recognisable = ownFormats
     .filter(({ isRecognisable }) => isRecognisable)
     .map(({ definition }) => definition);
+  const suitedHeader = header !== undefined && suits(name, header) ? header : undefined;
   return {
     name,
     definitions: [...recognisable, ...BUILT_IN_FORMATS].filter((format) => takesAll || format.name === name),
     bareUrls: name === 'auto' || name === 'urls' || name === 'table',
-    header: header !== undefined && suits(name, header) ? header : undefined,
+    header: suitedHeader,
+    isDescribed: suitedHeader !== undefined,
   };
 }
 

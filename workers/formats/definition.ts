@@ -50,11 +50,18 @@ export interface FormatDefinition {
   messageId?: Names;
 }
 
+/** Listing an object's keys anew for each record costs more than testing them. */
+const ENTRIES = new WeakMap<Condition, { name: string; expected: true | RegExp }[]>();
+
 export function holds(condition: Condition, fields: Fields): boolean {
-  for (const name in condition) {
+  let entries = ENTRIES.get(condition);
+  if (entries === undefined) {
+    entries = Object.entries(condition).map(([name, expected]) => ({ name, expected }));
+    ENTRIES.set(condition, entries);
+  }
+  for (const { name, expected } of entries) {
     const value = fields(name);
     if (value === undefined) return false;
-    const expected = condition[name];
     if (expected === true) continue;
     const single = Array.isArray(value) ? value[0] : value;
     if (typeof single === 'object' || !expected.test(String(single))) return false;

@@ -1,6 +1,7 @@
 import { type FormatDefinition, recognises } from './definition.js';
 import type { Fields, Syntax } from './fields.js';
 import type { HeaderFormat } from './header.js';
+import { JsonFormats } from './json-formats.js';
 import { LIMITS, overLimit } from './limits.js';
 import { readFields } from './read-fields.js';
 import { type Reading, RecordError } from './reading.js';
@@ -10,16 +11,17 @@ import { parseTime } from './time.js';
 import { hasScheme, looksLikeHost, readUrlLine } from './url-list.js';
 import { table, urlEvent } from './vendors/standards.js';
 
-/** Where Filebeat, Vector, Logstash, Fluent Bit, journald and Splunk put the line that they ship. */
-const MESSAGE_FIELDS = ['message', 'log', 'event.original', 'MESSAGE', 'msg', '_raw', 'event'];
-/** Where they put it once parsed, and where Zeek's Kafka writer puts a row. */
-const DOCUMENT_FIELDS = [
+/** Where shippers put a record, as a line or parsed, and where Zeek's Kafka writer puts a row. */
+const CARRIER_FIELDS = [
   'message',
-  'json',
-  'event',
+  'event.original',
   'log',
+  'json',
+  'MESSAGE',
+  'msg',
+  '_raw',
   '_source',
-  'log_processed',
+  'event',
   'http',
   'ssl',
   'conn',
@@ -47,13 +49,15 @@ export interface LineFormats {
   /** Whether a line may be a URL and nothing else. */
   bareUrls: boolean;
   header?: HeaderFormat;
+  /** Whether a header or the configuration says what the columns are. */
+  isDescribed: boolean;
 }
 
 /** Reads records that are one line of text or one JSON value, inside any syslog header or envelope. */
 export class LineReader {
   readonly #formats: LineFormats;
   readonly #isTable: boolean;
-  readonly #jsonFormats: FormatDefinition[] = [];
+  readonly #jsonFormats: JsonFormats;
   readonly #bySyntax = new Map<Syntax, FormatDefinition[]>();
 
   constructor(formats: LineFormats) {
@@ -64,12 +68,12 @@ export class LineReader {
       ? definitions
       : [header.format, ...(isTable ? [] : definitions)]) {
       for (const syntax of format.syntaxes) {
-        if (syntax === 'json') this.#jsonFormats.push(format);
-        else this.#bySyntax.set(syntax, [...(this.#bySyntax.get(syntax) ?? []), format]);
+        if (syntax !== 'json') this.#bySyntax.set(syntax, [...(this.#bySyntax.get(syntax) ?? []), format]);
       }
     }
+    this.#jsonFormats = new JsonFormats(definitions);
     this.#isTable = isTable;
-    this.#formats = { ...formats, bareUrls: formats.bareUrls && !isTable };
+    this.#formats = formats;
   }
 
   /** Throws a `RecordError`. */
@@ -89,37 +93,49 @@ export class LineReader {
 
   #readText(untrimmed: string, depth: number): Reading | null {
     if (depth > LIMITS.envelopeDepth) throw overLimit('envelopeDepth');
+    if (this.#isTable) return this.#readSyntaxes(untrimmed);
     const line = untrimmed.trim();
-    const { bareUrls, header } = this.#formats;
-    if (!this.#isTable) {
-      const value = JSON_START.test(line) ? parseJson(line) : undefined;
-      if (value !== undefined) return this.#readValue(value, depth);
-      // Some shippers put several lines in one record, and a pattern would see only the first.
-      if (line.includes('\n'))
-        return this.#readBatch(
-          line.split('\n').filter((part) => part.trim() !== ''),
-          depth,
-        );
-      if (line[0] === '{') return null;
-    }
-    if (bareUrls && hasScheme(line)) return readUrlLine(line);
+    const value = JSON_START.test(line) ? parseJson(line) : undefined;
+    if (value !== undefined) return this.#readValue(value, depth);
+    // Some shippers put several lines in one record, and a pattern would see only the first.
+    if (line.includes('\n'))
+      return this.#readBatch(
+        line.split('\n').filter((part) => part.trim() !== ''),
+        depth,
+      );
+    if (line[0] === '{') return null;
     if (DIRECTIVE.test(line)) return readFields({ ...urlEvent, name: 'header' }, () => undefined);
 
-    const syslog = this.#isTable ? null : parseSyslog(line);
+    // Inside an envelope, a URL with words after it is more likely some unknown log.
+    const mayBeUrl = this.#formats.bareUrls && (depth === 0 || !/\s/.test(line));
+    if (mayBeUrl && hasScheme(line)) return readUrlLine(line);
+    // In columns that the user has described, a leading time is a column and no syslog header.
+    const asDescribed = this.#formats.isDescribed && /^\d{4}-/.test(line) ? this.#readSyntaxes(line) : null;
+    const reading = asDescribed ?? this.#readSyslog(line, depth) ?? this.#readSyntaxes(line);
+    return (
+      reading ??
+      (mayBeUrl && (this.#formats.name === 'urls' || looksLikeHost(line)) ? readUrlLine(line) : null)
+    );
+  }
+
+  #readSyslog(line: string, depth: number): Reading | null {
+    const syslog = parseSyslog(line);
     for (const body of syslog?.bodies ?? []) {
       const reading = this.#readText(body, depth + 1);
-      if (reading !== null) return withTime(reading, syslog?.time);
+      // Many a program logs a lone name with a dot in it.
+      if (reading !== null && (reading.format !== 'urls' || hasScheme(body)))
+        return withTime(reading, syslog?.time);
     }
+    return null;
+  }
+
+  #readSyntaxes(line: string): Reading | null {
     for (const [syntax, formats] of this.#bySyntax) {
-      // An empty first or last column is a tab that must stay.
-      const fields = syntax(
-        header?.delimiter === '\t' && formats[0] === header.format ? untrimmed.replace(/\r?\n$/, '') : line,
-      );
+      const fields = syntax(line);
       const format = fields && formats.find((candidate) => recognises(candidate, fields));
       if (format) return readFields(format, fields);
     }
-    // Inside an envelope, a line with spaces in it is more likely some unknown log.
-    return bareUrls && looksLikeHost(line) && (depth === 0 || !line.includes(' ')) ? readUrlLine(line) : null;
+    return null;
   }
 
   #readValue(value: unknown, depth: number): Reading | null {
@@ -129,7 +145,7 @@ export class LineReader {
     if (!isObject(value)) return null;
 
     const fields = jsonFields(value);
-    const format = this.#jsonFormats.find((candidate) => recognises(candidate, fields));
+    const format = this.#jsonFormats.find(value, fields);
     if (format === urlEvent && !isUrlEvent(value)) return this.#readEnvelope(value, fields, depth);
     const reading = format && readFields(format, fields);
     if (reading !== undefined && reading.links.length > 0) return reading;
@@ -140,15 +156,17 @@ export class LineReader {
   }
 
   #readEnvelope(envelope: JsonObject, fields: Fields, depth: number): Reading | null {
-    const batches = BATCH_FIELDS.map(fields).filter((batch) => Array.isArray(batch));
-    if (batches.length > 0) return this.#readBatch(batches.flat(), depth);
-
-    const lines = new Set(MESSAGE_FIELDS.map(fields).filter((line) => typeof line === 'string'));
-    for (const inner of [...lines, ...DOCUMENT_FIELDS.map(fields).filter(isObject)]) {
+    let tried: unknown;
+    for (const name of CARRIER_FIELDS) {
+      const inner = fields(name);
+      // Logstash has the line in two fields.
+      if (inner === undefined || inner === tried || Array.isArray(inner)) continue;
+      tried = inner;
       const reading = this.#readValue(inner, depth + 1);
       if (reading !== null) return withTime(reading, envelope['@timestamp'] ?? envelope.timestamp);
     }
-    return null;
+    const batches = BATCH_FIELDS.map(fields).filter((batch) => Array.isArray(batch));
+    return batches.length > 0 ? this.#readBatch(batches.flat(), depth) : null;
   }
 
   /** One record gives one event, so a batch's links are joined. It keeps what all its members agree on. */

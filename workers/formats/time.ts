@@ -19,7 +19,7 @@ export function parseTime(value: unknown): number | null {
 
 /** Seconds, milliseconds, microseconds or nanoseconds: from 1973 to 3000 their ranges do not meet. */
 function fromEpoch(count: number): number | null {
-  const scale = count < 1e11 ? 1e3 : count < 1e14 ? 1 : count < 1e17 ? 1e-3 : 1e-6;
+  const scale = count < 1e8 ? 1 : count < 1e11 ? 1e3 : count < 1e14 ? 1 : count < 1e17 ? 1e-3 : 1e-6;
   // The nudge keeps 1.001 s, which is 1000.9999… ms as a double, from losing a millisecond.
   const time = Math.floor(count * scale + 0.0005);
   return time > 0 && time < YEAR_3000_MS ? time : null;

@@ -1,6 +1,6 @@
 import { parse as parseDomain } from 'tldts';
 import { holds, type UrlRule } from './definition.js';
-import { allTexts, type Fields, firstText } from './fields.js';
+import { allTexts, asText, type Fields, firstText } from './fields.js';
 
 const ABSOLUTE = /^[a-z][a-z0-9+.-]*:\/\//i;
 const TUNNEL_URL = /^(?:tcp|ssl|tunnel):\/\//i;
@@ -19,16 +19,22 @@ const SCHEMES_BY_PORT = new Map([
 export function applyRule(rule: UrlRule, fields: Fields): string[] {
   if (rule.when !== undefined && !holds(rule.when, fields)) return [];
   if (rule.pick !== undefined) return rule.pick(fields);
-  if (rule.lists !== undefined) return rule.lists.flatMap((name) => allTexts(fields(name)));
+  if (rule.lists !== undefined)
+    return ([] as string[]).concat(...rule.lists.map((name) => allTexts(fields(name))));
 
   for (const name of rule.url ?? []) {
     const value = fields(name);
-    const logged = value === undefined ? [] : allTexts(value);
-    const urls = logged.map((url) => requestedUrl(rule, fields, url, url[0] !== '/' && url !== '*'));
-    if (urls.length > 0) return urls.filter((url) => url !== undefined);
+    const logged = typeof value === 'string' ? asText(value) : undefined;
+    if (logged !== undefined) return fromUrlField(rule, fields, logged);
+    if (Array.isArray(value)) return allTexts(value).flatMap((url) => fromUrlField(rule, fields, url));
   }
   const path = firstText(fields, rule.path);
   const url = requestedUrl(rule, fields, path, path !== undefined && ABSOLUTE.test(path));
+  return url === undefined ? [] : [url];
+}
+
+function fromUrlField(rule: UrlRule, fields: Fields, logged: string): string[] {
+  const url = requestedUrl(rule, fields, logged, logged[0] !== '/' && logged !== '*');
   return url === undefined ? [] : [url];
 }
 
@@ -38,7 +44,7 @@ function requestedUrl(
   logged: string | undefined,
   isWhole: boolean,
 ): string | undefined {
-  const scheme = firstText(fields, rule.scheme) ?? '';
+  const scheme = isWhole ? '' : (firstText(fields, rule.scheme) ?? '');
   const isTunnel =
     rule.tunnel ||
     CONNECT.test(firstText(fields, rule.method) ?? '') ||

@@ -14,8 +14,8 @@ export function splitColumns(line: string, delimiter: string): string[] | null {
     const closing = isQuoted ? closingQuote(line, start, delimiter) : start;
     if (closing < 0) return null;
     const end = line.indexOf(delimiter, closing);
-    if (isQuoted) columns.push(line.slice(start + 1, closing).replaceAll('""', '"'));
-    else columns.push(line.slice(start, end < 0 ? line.length : end));
+    const column = isQuoted ? line.slice(start + 1, closing) : line.slice(start, end < 0 ? line.length : end);
+    columns.push(isQuoted && column.includes('"') ? column.replaceAll('""', '"') : column);
     if (end < 0) return columns;
     start = end + 1;
   }

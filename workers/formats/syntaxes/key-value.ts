@@ -1,48 +1,56 @@
 import type { Fields, Syntax } from '../fields.js';
 
-const KEY = String.raw`[A-Za-z][\w.()-]{0,63}=`;
-const FIRST_KEY = new RegExp(String.raw`(?:^|\s)${KEY}`);
-const NEXT_KEY = new RegExp(` (?=${KEY})`, 'g');
 /** Judged by the first pair, since later values may hold anything that a client sent. */
-const SEPARATOR = /^[^=]*=[^=\t|]*([\t|])[\w.()-]+=/;
+const SEPARATOR = /^[^=]{0,512}=[^=\t|]{0,512}([\t|])[\w.()-]+=/;
+const IN_KEYS = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w.()-]/.test(String.fromCharCode(code))),
+);
+const SPACE = 0x20;
 
-/**
- * The pairs of a line. A key that occurs twice gives both values: where values are not quoted, a
- * client can put ` url=…` in its User-Agent, and that must not displace the real one.
- */
-class Pairs {
-  readonly #keys: string[] = [];
-  readonly #values: string[] = [];
-
-  add(key: string, value: string): void {
-    this.#keys.push(key);
-    this.#values.push(value);
-  }
-
-  fields(decode: (value: string) => string): Fields {
-    return (name) => {
-      let index = this.#keys.indexOf(name);
-      if (index < 0) return undefined;
-      const found: string[] = [];
-      for (; index >= 0; index = this.#keys.indexOf(name, index + 1)) found.push(decode(this.#values[index]));
-      return found.length === 1 ? found[0] : found;
-    };
-  }
+interface Dialect {
+  separator: string;
+  /** Whether quotes keep a separator inside a value. */
+  honourQuotes: boolean;
+  decode(value: string): string;
 }
 
-/** Pairs with spaces between them. An unquoted value runs up to the next key, spaces and all. */
-export function spacedPairs(text: string, honourQuotes: boolean): Pairs {
-  const pairs = new Pairs();
-  let start = text.search(FIRST_KEY);
-  while (start >= 0) {
-    if (text.charCodeAt(start) <= 0x20) start++;
-    const valueAt = text.indexOf('=', start) + 1;
-    NEXT_KEY.lastIndex = honourQuotes && text[valueAt] === '"' ? closingQuote(text, valueAt) : valueAt;
-    const end = NEXT_KEY.test(text) ? NEXT_KEY.lastIndex - 1 : -1;
-    pairs.add(text.slice(start, valueAt - 1), text.slice(valueAt, end < 0 ? text.length : end));
-    start = end;
+/**
+ * A value runs up to the separator before the next key, so it may hold spaces. A key that occurs
+ * twice gives both values: where nothing is quoted, a client can put ` url=…` in its User-Agent,
+ * and that must not displace the real one.
+ */
+export function pairs(text: string, dialect: Dialect): Fields {
+  const places = findPairs(text, dialect);
+  return (name) => {
+    let found: string | string[] | undefined;
+    for (let index = 0; index < places.length; index += 3) {
+      const keyAt = places[index];
+      const equalsAt = places[index + 1];
+      if (equalsAt - keyAt !== name.length || !text.startsWith(name, keyAt)) continue;
+      const value = dialect.decode(text.slice(equalsAt + 1, places[index + 2]));
+      if (Array.isArray(found)) found.push(value);
+      else found = found === undefined ? value : [found, value];
+    }
+    return found;
+  };
+}
+
+/** Three offsets for each pair: its key, its `=` and its end. Few are asked for, so none is cut out yet. */
+function findPairs(text: string, { separator, honourQuotes }: Dialect): number[] {
+  const places: number[] = [];
+  const separatorCode = separator.charCodeAt(0);
+  for (let at = text.indexOf('='); at >= 0; at = text.indexOf('=', at + 1)) {
+    let keyAt = at;
+    while (keyAt > 0 && IN_KEYS[text.charCodeAt(keyAt - 1)] === 1) keyAt--;
+    let before = keyAt - 1;
+    while (separatorCode !== SPACE && before > 0 && text.charCodeAt(before) === SPACE) before--;
+    const isFirst = places.length === 0 && (keyAt === 0 || text.charCodeAt(keyAt - 1) <= SPACE);
+    if (keyAt === at || !(isFirst || text.charCodeAt(before) === separatorCode)) continue;
+    if (places.length > 0) places[places.length - 1] = before;
+    places.push(keyAt, at, text.length);
+    if (honourQuotes && text[at + 1] === '"') at = closingQuote(text, at + 1);
   }
-  return pairs;
+  return places;
 }
 
 /** A quote that is escaped, or followed by more text, is part of the value. */
@@ -53,15 +61,6 @@ function closingQuote(text: string, opening: number): number {
     if ((at - before) % 2 === 1 && (at + 1 === text.length || text[at + 1] === ' ')) return at;
   }
   return text.length;
-}
-
-export function separatedPairs(text: string, separator: string): Pairs {
-  const pairs = new Pairs();
-  for (const pair of text.split(separator)) {
-    const equals = pair.indexOf('=');
-    if (equals > 0) pairs.add(pair.slice(pair.lastIndexOf(' ', equals) + 1, equals), pair.slice(equals + 1));
-  }
-  return pairs;
 }
 
 /** Takes off plain, doubled or escaped quotes: vendors write all three. */
@@ -79,9 +78,7 @@ function decodeValue(value: string): string {
 
 /** `key=value` pairs, separated by tabs, pipes or spaces. Text before the first key is passed over. */
 export const keyValue: Syntax = (line) => {
-  if (!FIRST_KEY.test(line)) return null;
-  const separator = SEPARATOR.exec(line)?.[1];
-  return (separator === undefined ? spacedPairs(line, true) : separatedPairs(line, separator)).fields(
-    decodeValue,
-  );
+  if (!line.includes('=')) return null;
+  const separator = SEPARATOR.exec(line)?.[1] ?? ' ';
+  return pairs(line, { separator, honourQuotes: separator === ' ', decode: decodeValue });
 };

@@ -1,6 +1,6 @@
 /** ArcSight's CEF and QRadar's LEEF: a header of fields between pipes, then key=value pairs. */
 import type { Syntax } from '../fields.js';
-import { separatedPairs, spacedPairs, unquote } from './key-value.js';
+import { pairs, unquote } from './key-value.js';
 
 /** What a relay may leave before the marker: a date, a host, a tag. */
 const PREFIX = String.raw`(?:[^="|/]{0,200}[\s:>])?`;
@@ -13,12 +13,15 @@ const LEEF_HEADER = new RegExp(
 const CEF_ESCAPES: Record<string, string> = { n: '\n', r: '\r' };
 
 function decodeCef(value: string): string {
+  if (!value.includes('\\')) return unquote(value);
   return unquote(value).replace(/\\([\\=|nr])/g, (_, escaped: string) => CEF_ESCAPES[escaped] ?? escaped);
 }
 
 export const cef: Syntax = (line) => {
   const header = line.includes('|') ? CEF_HEADER.exec(line) : null;
-  return header && spacedPairs(line.slice(header[0].length), false).fields(decodeCef);
+  return (
+    header && pairs(line.slice(header[0].length), { separator: ' ', honourQuotes: false, decode: decodeCef })
+  );
 };
 
 export const leef: Syntax = (line) => {
@@ -31,5 +34,5 @@ export const leef: Syntax = (line) => {
   );
   // The standard asks for tabs, but PAN-OS writes pipes and others spaces.
   const separator = declared ?? (body.includes('\t') ? '\t' : /^\w+=[^=|]*\|\w+=/.test(body) ? '|' : ' ');
-  return (separator === ' ' ? spacedPairs(body, true) : separatedPairs(body, separator)).fields(unquote);
+  return pairs(body, { separator, honourQuotes: separator === ' ', decode: unquote });
 };

@@ -2,9 +2,10 @@ const FRAME = /^(?:\d{1,7} )?<\d{1,3}>/;
 /** RFC 5424: version, time, host, program, process, message id, structured data. */
 const STRUCTURED =
   /^1 (-|\d{4}-\S+) \S+ \S+ \S+ \S+ (?:-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.){0,4096}"){1,4096}\])+)(?: \uFEFF?|$)/;
-/** RFC 3164's time, with the year that some devices add, or the ISO time that rsyslog writes to files. */
-const TIME =
-  /^(?:[A-Z][a-z]{2} +\d\d? (?:\d{4} )?\d\d:\d\d:\d\d(?:\.\d+)?:?|(\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)?)) +/;
+/** RFC 3164's time, with the year that some devices add. */
+const BSD_TIME = /^[A-Z][a-z]{2} +\d\d? (?:\d{4} )?\d\d:\d\d:\d\d(?:\.\d+)?:? /;
+/** As rsyslog writes to files, and as Zscaler's feeds begin. */
+const ISO_TIME = /^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?| [\d:]{8}(?=\t))/;
 const HOST = /^[\w.:-]{1,255} +/;
 /** Cisco's appliances put the severity after the tag. */
 const TAG = /^[\w()./-]{1,64}(?:\[\d+\])?: +(?:Info: )?/;
@@ -21,9 +22,12 @@ export function parseSyslog(line: string): SyslogMessage | null {
   const structured = STRUCTURED.exec(framed);
   if (structured !== null) return { bodies: [framed.slice(structured[0].length)], time: structured[1] };
 
-  const time = TIME.exec(framed);
-  if (time === null && framed === line) return null;
-  const rest = framed.slice(time?.[0].length ?? 0).trimStart();
-  const bodies = new Set([rest.replace(TAG, ''), rest.replace(HOST, '').replace(TAG, '')]);
-  return { bodies: [...bodies], time: time?.[1] };
+  const time = ISO_TIME.exec(framed)?.[0];
+  const timeLength = (time ?? BSD_TIME.exec(framed)?.[0] ?? '').length;
+  if (timeLength === 0 && framed === line) return null;
+  const rest = framed.slice(timeLength).trimStart();
+  const afterHost = rest.replace(HOST, '');
+  const tagged = [rest, afterHost].find((text) => TAG.test(text));
+  if (tagged !== undefined) return { bodies: [tagged.replace(TAG, '')], time };
+  return { bodies: afterHost === rest ? [rest] : [rest, afterHost], time };
 }

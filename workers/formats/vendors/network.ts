@@ -89,8 +89,8 @@ export const panOsThreat: FormatDefinition = {
     { url: ['32'], when: { 5: /^url$/i } },
     { url: ['32'], when: { 32: HOST_AND_PATH } },
   ],
-  // Only the high-resolution time, from PAN-OS 10, has a zone.
-  time: ['110', '7'],
+  // Only the high-resolution time, from PAN-OS 10, has a zone. URL logs put it two columns earlier.
+  time: ['110', '108', '7'],
   client: ['8'],
   user: ['13'],
 };

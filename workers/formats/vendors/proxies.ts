@@ -31,7 +31,7 @@ export const combined: FormatDefinition = {
   syntaxes: [
     pattern(
       new RegExp(
-        String.raw`^(?:[\w.-]+(?::\d+)? )??(?<client>[\w.:-]+) \S+ (?<user>[^[]{1,256}?) \[(?<time>\d[^\]]{9,40})\] ` +
+        String.raw`^(?:[\w.-]+(?::\d+)? )?(?<client>[\w:][\w.:-]*) \S+ (?<user>[^[]{1,256}?) \[(?<time>\d[^\]]{9,40})\] ` +
           String.raw`"(?:(?<method>[A-Z_-]+) (?<url>.+?)(?: [A-Z]+/[\d.]+)?|.*?)" [\d-]`,
       ),
     ),
@@ -89,7 +89,7 @@ export const zscaler: FormatDefinition = {
     { url: ['url', 'eurl'], host: ['hostname', 'host'], method: ['requestmethod', 'reqmethod'] },
     { url: ['event.url', 'event.eurl'], host: ['event.hostname'], method: ['event.requestmethod'] },
   ],
-  time: ['epochtime', 'event.epochtime', 'datetime', 'event.datetime', 'time'],
+  time: ['epochtime', 'event.epochtime', ['datetime', 'tz'], 'datetime', 'event.datetime', 'time'],
   client: ['ClientIP', 'event.ClientIP', 'clientip', 'cip', 'event.cip', 'csip', 'event.csip'],
   user: ['user', 'event.user', 'login', 'event.login'],
 };

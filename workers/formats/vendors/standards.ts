@@ -69,6 +69,8 @@ export const ecs: FormatDefinition = {
       method: ['http.request.method'],
     },
     { tunnel: true, host: ['url.domain', 'tls.client.server_name'], port: ['url.port', 'destination.port'] },
+    // A URL event that a shipper has added its own fields to.
+    { lists: ['url', 'urls'] },
   ],
   time: ['@timestamp'],
   client: ['source.ip', 'client.ip'],

@@ -1,0 +1,110 @@
+/** Records read per CPU-second under `auto`, from bytes to resolved URLs. Arguments are further files to time. */
+import { readFileSync } from 'node:fs';
+import { parseHeader } from '../workers/formats/header.js';
+import { RecordError } from '../workers/formats/reading.js';
+import { BytesReader } from '../workers/formats/record-reader.js';
+
+const WARM_UP_ROUNDS = 2;
+const TIMED_ROUNDS = 5;
+const ROUND_SECONDS = 0.05;
+
+interface Case {
+  name: string;
+  records: string[];
+  header?: string;
+}
+
+function madeUpLines(): Case[] {
+  const path = new URL(import.meta.resolve('#package/test/workers/formats/fixtures/records.jsonl'));
+  const fixtures = readFileSync(path, 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  return fixtures
+    .filter(({ name }) => !name.includes(','))
+    .map(({ name, record, header }) => ({ name, records: [record], header }));
+}
+
+function linesOfFile(path: string): Case {
+  const lines = readFileSync(path, 'utf8').trimEnd().split('\n');
+  const header = lines.find((line) => /^#fields/i.test(line));
+  return {
+    name: path.split('/').slice(-2).join('/'),
+    records: lines.filter((line) => line[0] !== '#'),
+    header,
+  };
+}
+
+/** A newsletter: relay headers, then text and quoted-printable HTML with a link for each story. */
+function newsletter(stories: number): Case {
+  const linkOf = (story: number): string =>
+    `https://news.example.org/2027/story-${story}?utm_source=letter&utm_medium=mail`;
+  const prose =
+    'The harbour reopened this week after the winter repairs, and the first ferries were full. '.repeat(3);
+  const each = (write: (story: number) => string): string =>
+    Array.from({ length: stories }, (_, story) => write(story)).join('\r\n');
+  const html = each(
+    (story) =>
+      `<tr><td style="padding:12px 24px;font-family:Arial,sans-serif;color:#222"><img src="https://cdn.example.org/${story}.png" ` +
+      `width="552" alt=""><p>${prose}</p><a href="${linkOf(story).replace('&', '&amp;')}" style="color:#06c">Read on</a></td></tr>`,
+  );
+  const message = [
+    ...Array.from(
+      { length: 12 },
+      (_, hop) =>
+        `Received: from relay${hop}.example.org ([192.0.2.${hop}])\r\n\tby mx.example.net; Fri, 1 Jan 2027 00:00:00 +0000`,
+    ),
+    'From: News <news@example.org>\r\nTo: ada@example.net\r\nSubject: This week\r\nDate: Fri, 1 Jan 2027 00:00:00 +0000',
+    'Content-Type: multipart/alternative; boundary=part\r\n\r\n--part\r\nContent-Type: text/plain; charset=utf-8\r\n',
+    each((story) => `${prose}\r\n${linkOf(story)}`),
+    '--part\r\nContent-Type: text/html; charset=utf-8\r\nContent-Transfer-Encoding: quoted-printable\r\n',
+    `<html><body><table>${html}</table></body></html>`
+      .replaceAll('=', '=3D')
+      .replace(/(?:=3D|.){70}/g, '$&=\r\n'),
+    '--part--\r\n',
+  ].join('\r\n');
+  return { name: `mail with ${stories} links`, records: [message] };
+}
+
+function cpuSeconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+function meanBytes({ records }: Case): number {
+  return Math.round(Buffer.byteLength(records.join('')) / records.length);
+}
+
+function timerFor(timed: Case): () => Promise<number> {
+  const { records, header = '' } = timed;
+  const reader = new BytesReader({ format: 'auto', header: parseHeader(header) ?? undefined });
+  const batchLength = Math.max(20, Math.ceil(200_000 / meanBytes(timed)));
+  const batch = Array.from({ length: batchLength }, (_, index) =>
+    Buffer.from(records[index % records.length]),
+  );
+  return async () => {
+    const start = cpuSeconds();
+    let count = 0;
+    for (; cpuSeconds() - start < ROUND_SECONDS || count < 5 * batch.length; count += batch.length) {
+      const refusal = (await reader.readAll(batch)).find((result) => result instanceof RecordError);
+      if (refusal !== undefined) throw refusal;
+    }
+    return count / (cpuSeconds() - start);
+  };
+}
+
+const files = process.argv.slice(2);
+const cases = files.length > 0 ? files.map(linesOfFile) : [...madeUpLines(), newsletter(15), newsletter(150)];
+const timers = cases.map(timerFor);
+const rates = cases.map((): number[] => []);
+// Taking the formats in turn keeps the compiler from specialising on one, as a mixed topic would.
+for (let round = 0; round < WARM_UP_ROUNDS + TIMED_ROUNDS; round++) {
+  for (const [index, timer] of timers.entries()) rates[index].push(await timer());
+}
+
+console.log(`${'Record'.padEnd(44)}${'Bytes'.padStart(8)}${'Per CPU-s'.padStart(14)}`);
+for (const [index, timed] of cases.entries()) {
+  const median = rates[index].slice(WARM_UP_ROUNDS).sort((a, b) => a - b)[TIMED_ROUNDS >> 1];
+  const rate = Math.round(median).toLocaleString('en');
+  console.log(`${timed.name.padEnd(44)}${String(meanBytes(timed)).padStart(8)}${rate.padStart(14)}`);
+}
