@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { startKafkaCluster } from '../../../deploy/services/kafka-cluster.js';
+import { freePort, scratchFolder } from '../../../deploy/services/local-process.js';
+import { makeCertificate } from '../../support/certificate.js';
+import {
+  AUTHORIZER,
+  denyWrites,
+  kcatProduce,
+  readEvents,
+  startWorker,
+  topicsFor,
+  waitForDelivery,
+} from '../../support/kafka.js';
+
+const PASSWORD = 'right-Secret';
+const WRONG = 'wrong-Secret';
+
+const folder = scratchFolder('security');
+const fileOf = (name: string, content: string) => {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+};
+const [server, client, stranger] = await Promise.all([
+  makeCertificate(),
+  makeCertificate(),
+  makeCertificate(),
+]);
+const ports = {
+  tls: await freePort(),
+  mutual: await freePort(),
+  login: await freePort(),
+  unused: await freePort(),
+};
+
+const jaas = (module: string, options: string) =>
+  `org.apache.kafka.common.security.${module} required ${options};`;
+const kafka = await startKafkaCluster({
+  listeners: {
+    TLS: { port: ports.tls, protocol: 'SSL' },
+    MUTUAL: { port: ports.mutual, protocol: 'SSL' },
+    LOGIN: { port: ports.login, protocol: 'SASL_SSL' },
+  },
+  formatArguments: ['SCRAM-SHA-256', 'SCRAM-SHA-512'].flatMap((name) => [
+    '--add-scram',
+    `${name}=[name=sieve,password=${PASSWORD}]`,
+  ]),
+  properties: {
+    ...AUTHORIZER,
+    'ssl.keystore.type': 'PEM',
+    'ssl.keystore.location': fileOf('server.pem', `${readFileSync(server.key)}${readFileSync(server.cert)}`),
+    'ssl.truststore.type': 'PEM',
+    'ssl.truststore.location': client.cert,
+    'listener.name.mutual.ssl.client.auth': 'required',
+    'listener.name.login.sasl.enabled.mechanisms': 'PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER',
+    'listener.name.login.plain.sasl.jaas.config': jaas('plain.PlainLoginModule', `user_sieve="${PASSWORD}"`),
+    'listener.name.login.scram-sha-256.sasl.jaas.config': jaas('scram.ScramLoginModule', ''),
+    'listener.name.login.scram-sha-512.sasl.jaas.config': jaas('scram.ScramLoginModule', ''),
+    'listener.name.login.oauthbearer.sasl.jaas.config': jaas(
+      'oauthbearer.OAuthBearerLoginModule',
+      'unsecuredLoginStringClaim_sub="broker"',
+    ),
+    // Shorter than kafkajs's margin, so that every call has to log in again.
+    'listener.name.login.oauthbearer.connections.max.reauth.ms': 5000,
+  },
+});
+
+/** An unsigned token, which Kafka's default validator takes if it has not expired. */
+function token(secondsLeft: number) {
+  const now = Math.floor(Date.now() / 1000);
+  const parts = [{ alg: 'none' }, { sub: 'sieve', iat: now - 3600, exp: now + secondsLeft }];
+  return `${parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.')}.`;
+}
+
+const issuer = createServer((request, response) => {
+  const isKnown = request.headers.authorization === `Basic ${btoa(`sieve:${PASSWORD}`)}`;
+  response.writeHead(isKnown ? 200 : 401).end(JSON.stringify(isKnown ? { access_token: token(3600) } : {}));
+});
+await once(issuer.listen(0, '127.0.0.1'), 'listening');
+after(() => Promise.all([kafka.stop(), issuer.close()]));
+
+const trusting = ['--kafka-ca', server.cert];
+const presenting = ({ cert, key }: typeof client) => [...trusting, '--kafka-cert', cert, '--kafka-key', key];
+const login = (mechanism: string, password: string) => [
+  ...[...trusting, '--sasl-mechanism', mechanism, '--sasl-username', 'sieve'],
+  ...['--sasl-password-file', fileOf(password, `${password}\n`)],
+];
+const bearer = (name: string, secondsLeft: number) => [
+  ...[
+    ...trusting,
+    '--sasl-mechanism',
+    'oauthbearer',
+    '--sasl-token-file',
+    fileOf(name, `${token(secondsLeft)}\n`),
+  ],
+];
+const granted = (password: string) => [
+  ...login('oauthbearer', password),
+  ...['--sasl-token-url', `http://127.0.0.1:${(issuer.address() as AddressInfo).port}/token`],
+];
+const plainPort = Number(kafka.brokers[0].split(':')[1]);
+
+const ACCEPTED: [string, number, string[]][] = [
+  ['TLS', ports.tls, trusting],
+  ['mutual TLS', ports.mutual, presenting(client)],
+  ['PLAIN', ports.login, login('plain', PASSWORD)],
+  ['SCRAM-SHA-256', ports.login, login('scram-sha-256', PASSWORD)],
+  ['SCRAM-SHA-512', ports.login, login('scram-sha-512', PASSWORD)],
+  ['OAUTHBEARER from a file', ports.login, bearer('fresh', 3600)],
+  ['OAUTHBEARER from an endpoint', ports.login, granted(PASSWORD)],
+];
+
+const REFUSED: [string, number, string[], RegExp][] = [
+  ['a port that nothing listens on', ports.unused, [], /cannot reach Kafka at .*ECONNREFUSED/],
+  ['no TLS where it is needed', ports.tls, [], /do the TLS and SASL settings match/],
+  ['TLS where there is none', plainPort, trusting, /do the TLS and SASL settings match/],
+  ['no login where one is needed', ports.login, trusting, /do the TLS and SASL settings match/],
+  ['a login where there is none', ports.tls, login('plain', PASSWORD), /does not offer that SASL mechanism/],
+  [
+    'an untrusted broker',
+    ports.tls,
+    ['--kafka-ca', stranger.cert],
+    /TLS with Kafka .* self-signed certificate/,
+  ],
+  ['no client certificate', ports.mutual, trusting, /TLS/],
+  ['an untrusted client certificate', ports.mutual, presenting(stranger), /TLS/],
+  ['a wrong PLAIN password', ports.login, login('plain', WRONG), /refused the user name or password/],
+  ['a wrong SCRAM password', ports.login, login('scram-sha-512', WRONG), /refused the user name or password/],
+  ['an expired token', ports.login, bearer('expired', -60), /refused the token/],
+  ['a wrong client secret', ports.login, granted(WRONG), /token endpoint gave no token \(HTTP 401\)/],
+];
+
+const SECRETS = /Secret|eyJ|PRIVATE KEY/;
+
+for (const [name, port, args] of ACCEPTED) {
+  test(`a worker labels over ${name}`, async () => {
+    const topics = topicsFor([`127.0.0.1:${port}`]);
+    await kcatProduce(kafka.brokers, topics.input, ['https://example.org/']);
+    const worker = startWorker(topics, [...args, '--log-level', 'debug']);
+    await waitForDelivery(worker, 1);
+    const { code, stderr } = await worker.stop();
+    assert.equal(code, 0);
+    assert.doesNotMatch(stderr, SECRETS);
+    assert.equal((await readEvents({ ...topics, brokers: kafka.brokers })).length, 1);
+  });
+}
+
+for (const [name, port, args, line] of REFUSED) {
+  test(`${name} gets one clear line`, async () => {
+    const worker = startWorker(topicsFor([`127.0.0.1:${port}`]), [...args, '--connect-timeout-seconds', '0']);
+    const { code, stderr } = await worker.exited;
+    assert.equal(code, 1);
+    assert.match(JSON.parse(stderr).message, line);
+    assert.doesNotMatch(stderr, SECRETS);
+  });
+}
+
+test('a worker that may not write exits with the cause, and the next one loses nothing', async () => {
+  const topics = topicsFor(kafka.brokers);
+  await kcatProduce(kafka.brokers, topics.input, ['https://example.org/']);
+  const allow = await denyWrites(kafka.brokers, topics.output);
+  const { code, stderr } = await startWorker(topics).exited;
+  assert.equal(code, 1);
+  assert.match(stderr, new RegExp(`a write to topic ${topics.output}.*TOPIC_AUTHORIZATION_FAILED`));
+  await allow();
+  const worker = startWorker(topics);
+  await waitForDelivery(worker, 1);
+  await worker.stop();
+  assert.equal((await readEvents(topics)).length, 1);
+});
