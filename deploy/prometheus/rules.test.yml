@@ -13,8 +13,14 @@ tests:
       - { series: 'urlsieve_reloads_total{job="urlsieve", what="model", result="loaded"}', values: 0+1x60 }
       - { series: 'urlsieve_inference_restarts_total{job="urlsieve"}', values: 0x50 1x9 }
       - { series: 'urlsieve_cache_up{job="urlsieve", layer="redis"}', values: 1x55 0x4 }
-      - { series: 'urlsieve_http_requests_total{job="urlsieve", route="/v1/classify", status="200"}', values: 0+600x60 }
-      - { series: 'urlsieve_http_requests_total{job="urlsieve", route="/v1/classify", status="400"}', values: 0+60x60 }
+      - {
+          series: 'urlsieve_http_requests_total{job="urlsieve", route="/v1/classify", status="200"}',
+          values: 0+600x60,
+        }
+      - {
+          series: 'urlsieve_http_requests_total{job="urlsieve", route="/v1/classify", status="400"}',
+          values: 0+60x60,
+        }
       - { series: 'urlsieve_score_bucket{job="urlsieve", le="0.5"}', values: 0+990x60 }
       - { series: 'urlsieve_score_count{job="urlsieve"}', values: 0+1000x60 }
     promql_expr_test:
@@ -54,7 +60,10 @@ tests:
   - name: late verdicts alert until they stop, with bounds as Prometheus 3 writes them
     interval: 1m
     input_series:
-      - { series: 'urlsieve_detection_latency_seconds_bucket{job="j", le="5.0"}', values: 0+50x30 1600+100x20 }
+      - {
+          series: 'urlsieve_detection_latency_seconds_bucket{job="j", le="5.0"}',
+          values: 0+50x30 1600+100x20,
+        }
       - { series: 'urlsieve_detection_latency_seconds_count{job="j"}', values: 0+100x51 }
     alert_rule_test:
       - alertname: UrlsieveDetectionSlow
@@ -112,8 +121,14 @@ tests:
       - { series: 'urlsieve_dead_letters_total{job="j", cause="unrecognised"}', values: 0+30x20 }
       - { series: 'urlsieve_inference_restarts_total{job="j"}', values: 0+1x20 }
       - { series: 'urlsieve_cache_up{job="j", layer="redis"}', values: 0x20 }
-      - { series: 'urlsieve_http_requests_total{job="j", route="/v1/classify", status="200"}', values: 0+600x20 }
-      - { series: 'urlsieve_http_requests_total{job="j", route="/v1/classify", status="429"}', values: 0+60x20 }
+      - {
+          series: 'urlsieve_http_requests_total{job="j", route="/v1/classify", status="200"}',
+          values: 0+600x20,
+        }
+      - {
+          series: 'urlsieve_http_requests_total{job="j", route="/v1/classify", status="429"}',
+          values: 0+60x20,
+        }
     alert_rule_test:
       - alertname: UrlsieveDeadLetters
         eval_time: 15m
@@ -123,7 +138,10 @@ tests:
       - alertname: UrlsieveInferenceRestarting
         eval_time: 15m
         exp_alerts:
-          - { exp_labels: *warning, exp_annotations: { summary: Inference threads keep crashing or hanging. } }
+          - {
+              exp_labels: *warning,
+              exp_annotations: { summary: Inference threads keep crashing or hanging. },
+            }
       - alertname: UrlsieveCacheDown
         eval_time: 15m
         exp_alerts: [{ exp_labels: *warning, exp_annotations: { summary: Redis is being bypassed. } }]

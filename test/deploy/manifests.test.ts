@@ -39,7 +39,7 @@ test('the rules pass their unit tests, and each alert has a test and a runbook e
 
 test('the chart renders with every feature on, into commands that urlsieve accepts', async () => {
   const features = [
-    '--set=api.enabled=true,existingSecret=keys,worker.gpus=1,drainSeconds=60',
+    '--set=api.enabled=true,api.consoleTopic=alerts,existingSecret=keys,worker.gpus=1,drainSeconds=60',
     '--set=autoscaling.enabled=true,monitoring.serviceMonitor=true',
     `--set-file=monitoring.rules=${RULES}`,
   ];

@@ -36,6 +36,9 @@ worker:
 # The HTTP API and console. It needs URLSIEVE_TOKEN in existingSecret.
 api:
   enabled: false
+  # Each replica reads all of this topic for the console; settings.output-topic if empty.
+  # At high rates name the alerts topic, so that the reading does not slow relays' answers.
+  consoleTopic: ""
   replicas: 2
   gpus: 0
   resources:

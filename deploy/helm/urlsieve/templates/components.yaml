@@ -47,7 +47,7 @@ spec:
           {{- if $isWorker }}
           args: [worker, --metrics-port={{ $port }}, --drain-seconds={{ $.Values.drainSeconds }}]
           {{- else }}
-          args: [serve, --host=0.0.0.0, --port={{ $port }}]
+          args: [serve, --host=0.0.0.0, --port={{ $port }}{{ with $values.consoleTopic }}, --output-topic={{ . }}{{ end }}]
           # Keeps answering until the Service has stopped sending requests here.
           lifecycle:
             preStop: { exec: { command: [sleep, "5"] } }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type TestContext, test } from 'node:test';
 import { sharedKafka } from '../../../../deploy/services/index.js';
@@ -48,6 +48,27 @@ test('without Kafka, it listens on loopback, keeps decisions in a file and stops
   assert.doesNotMatch(stderr + metrics, /example\.com/);
   assert.ok(existsSync(join(env.XDG_STATE_HOME, 'urlsieve/decisions.jsonl')));
   assert.equal(await (await serve(t, [], env)).verdict(), 'malicious');
+});
+
+test('exits with the cause when the model has failed for good', async (t) => {
+  const folder = temporaryFolder();
+  const [fault, marker] = [join(folder, 'fault.cjs'), join(folder, 'broken')];
+  writeFileSync(
+    fault,
+    `const die = () => fs.existsSync(${JSON.stringify(marker)}) && process.exit(1), fs = require('fs');
+     if (!require('worker_threads').isMainThread) die(), setInterval(die, 10);`,
+  );
+  const { cli, base } = await serve(t, ['--cache-size=0', `--decisions-file=${folder}/log`], {
+    NODE_OPTIONS: `--require ${fault}`,
+  });
+  writeFileSync(marker, '');
+  await waitFor('the exit', async () => {
+    await ask(`${base}/v1/classify`, { urls: [url] }).catch(() => {});
+    return cli.child.exitCode !== null;
+  });
+  const { code, stderr } = await cli.exited;
+  assert.equal(code, 1);
+  assert.match(stderr, /"level":"error".*inference/);
 });
 
 test("with Kafka, it shows the workers' events, and its decisions reach workers and later servers", async (t) => {
