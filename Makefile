@@ -34,6 +34,12 @@ dashboard: build
 test-relays: build
 	node --test --test-reporter=spec dist/test/deploy/relays/*.suite.js
 
+# Needs only npm. It installs a packed copy, so the checkout can be moved or removed afterwards.
+.PHONY: install
+install: node_modules/.package-lock.json
+	npm run prepare
+	tarball=$$(npm pack --silent) && npm install --global --ignore-scripts "./$$tarball" && rm "$$tarball"
+
 .PHONY: settings-table test-package test-node24
 settings-table: build
 	WRITE_SETTINGS_TABLE=1 node dist/test/workers/cli/settings-table.test.js

@@ -1,13 +1,14 @@
 /** Installs the working tree as a user would, outside the checkout, and uses it there. */
 import assert from 'node:assert/strict';
-import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { type KafkaService, sharedKafka } from '../../deploy/services/index.js';
-import { LocalProcess } from '../../deploy/services/local-process.js';
+import { freePort, LocalProcess } from '../../deploy/services/local-process.js';
 import { run } from '../../deploy/services/programs.js';
 import type { LabelledEvent } from '../../schemas/events.js';
+import { ask } from '../support/api.js';
 import { parseJsonLines, temporaryFolder } from '../support/cli.js';
 import { kcatProduce, readEvents, topicsFor } from '../support/kafka.js';
 
@@ -38,9 +39,17 @@ async function assertWorks(urlsieve: string, modules: string) {
     scanned.map(({ urls }) => urls[0].url),
     URLS,
   );
-  for (const command of ['serve', 'doctor', 'train', 'evaluate', 'data', 'replay']) {
+  for (const command of ['doctor', 'train', 'evaluate', 'data', 'replay']) {
     assert.match(await shell(`${urlsieve} ${command} --help`, folder), /^Usage/);
   }
+
+  const port = await freePort();
+  const server = new LocalProcess(urlsieve, ['serve', `--port=${port}`], { XDG_STATE_HOME: folder });
+  await server.ready(() => ask(`http://127.0.0.1:${port}/readyz`));
+  for (const path of ['', 'console/main.js', 'console/theme.css']) {
+    assert.equal((await ask(`http://127.0.0.1:${port}/${path}`)).status, 200, path);
+  }
+  await server.stop();
 
   const topics = topicsFor(kafka.brokers);
   await kcatProduce(kafka.brokers, topics.input, URLS, ['-p', '0']);
@@ -63,15 +72,20 @@ before(async () => {
   kafka = await sharedKafka();
 });
 
-after(() => kafka.stop());
+after(() => kafka?.stop());
 
-test('a packed tarball installs globally, and holds only what users need', async () => {
-  await shell(`npm install -g --ignore-scripts "$(npm pack --silent ${gitUrl})"`, folder);
-  const packed = (await shell('tar -tzf urlsieve-*.tgz', folder)).trim().split('\n');
+test('`make install` installs a packed copy, which holds only what users need', async () => {
+  await shell(`git clone -q ${gitUrl} clone; make -C clone install; rm -rf clone`, folder);
+  const installed = join(folder, 'global/lib/node_modules/urlsieve');
+  const packed = (await shell('find . -name node_modules -prune -o -print', installed)).split('\n');
   assert.deepEqual(
     packed.filter((path) => /\/(test|bench|services|demo)\/|(?<!\.d)\.ts$|\.map$|tsbuildinfo/.test(path)),
     [],
   );
+  for (const path of readFileSync(join(CHECKOUT, 'docs/relays.md'), 'utf8').match(/(?<=\$PACKAGE)\S+/g) ??
+    []) {
+    assert.ok(packed.includes(`.${path}`), path);
+  }
   await assertWorks(join(folder, 'global/bin/urlsieve'), join(folder, 'global/lib/node_modules'));
 });
 

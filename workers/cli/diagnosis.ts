@@ -17,7 +17,7 @@ export interface Finding {
 type DoctorValues = Values<typeof doctorSettings>;
 
 const CUDA_FIX =
-  "install the NVIDIA driver, CUDA, cuDNN and ONNX Runtime's CUDA provider: see docs/engines.md";
+  "install the NVIDIA driver, CUDA, cuDNN and ONNX Runtime's CUDA provider: see docs/install.md";
 
 function finding(status: Finding['status'], subject: string, detail: string, fix?: string): Finding {
   return { status, subject, detail, fix };
@@ -159,7 +159,7 @@ async function checkEngine(settings: DoctorValues, log: Log): Promise<Finding> {
       isFallback ? 'none is usable, so the cpu engine runs' : `the ${engine} engine runs`,
     );
   } catch (error) {
-    const fix = choice === 'cuda' ? CUDA_FIX : 'use --engine auto, or see docs/engines.md';
+    const fix = choice === 'cuda' ? CUDA_FIX : 'use --engine auto, or see docs/install.md';
     return finding(isUnasked ? 'warn' : 'fail', 'GPU', messageOf(error), fix);
   }
 }
