@@ -2,7 +2,7 @@
 #   docker build -f deploy/docker/Dockerfile -t urlsieve:0.1.0 .
 #   docker build -f deploy/docker/Dockerfile -t urlsieve:0.1.0-gpu --target gpu .
 ARG NODE_IMAGE=node:24-bookworm-slim
-ARG CUDA_IMAGE=nvidia/cuda:12.8.1-cudnn-runtime-ubuntu24.04
+ARG CUDA_IMAGE=nvidia/cuda:13.0.2-cudnn-runtime-ubuntu24.04
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /source
@@ -13,11 +13,12 @@ RUN npm run prepare && npm pack --pack-destination /tmp
 WORKDIR /opt/urlsieve
 RUN tar -xzf /tmp/urlsieve-*.tgz --strip-components=1 \
     && cp /source/.npmrc /source/package-lock.json . \
-    && npm ci --omit=dev
+    && npm ci --omit=dev \
+    && rm -r node_modules/onnxruntime-node/bin/*/darwin node_modules/onnxruntime-node/bin/*/win32
 
 # ONNX Runtime's install step downloads its CUDA provider from NuGet.
 FROM build AS build-gpu
-RUN ONNXRUNTIME_NODE_INSTALL=cuda12 node node_modules/onnxruntime-node/script/install.js
+RUN node node_modules/onnxruntime-node/script/install.js
 
 FROM ${CUDA_IMAGE} AS gpu
 COPY --from=build /usr/local/bin/node /usr/local/bin/node
