@@ -5,12 +5,13 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { parse, parseAllDocuments } from 'yaml';
 import { freePort } from '../../deploy/services/local-process.js';
-import { findProgram, run } from '../../deploy/services/programs.js';
+import { findProgram, programOnPath, run } from '../../deploy/services/programs.js';
 import { runCli, temporaryFolder } from '../support/cli.js';
 
 const pathOf = (name: string) => fileURLToPath(import.meta.resolve(`#package/${name}`));
 const CHART = pathOf('deploy/helm/urlsieve');
 const RULES = pathOf('deploy/prometheus/rules.yml');
+const RULE_TESTS = pathOf('deploy/prometheus/rules.test.yml');
 const URLSIEVE_TOKEN = 'a-token-for-this-test';
 
 async function helm(...args: string[]): Promise<string> {
@@ -26,14 +27,18 @@ async function assertAccepted(args: string[], env: NodeJS.ProcessEnv): Promise<v
   assert.match(stderr, /Kafka/);
 }
 
-test('the rules pass their unit tests, and each alert has a test and a runbook entry', async () => {
-  const promtool = await findProgram('promtool', 'prometheus');
-  const tests = pathOf('deploy/prometheus/rules.test.yml');
-  await run(promtool, ['test', 'rules', tests]);
-  await run(promtool, ['check', 'config', pathOf('deploy/prometheus/compose.yml')]);
+test('the rules pass their unit tests', {
+  // conda-forge's Prometheus comes without it.
+  skip: !programOnPath('promtool') && "install promtool, which is in Debian's prometheus package",
+}, async () => {
+  await run('promtool', ['test', 'rules', RULE_TESTS]);
+  await run('promtool', ['check', 'config', pathOf('deploy/prometheus/compose.yml')]);
+});
+
+test('each alert has a unit test and a runbook entry', () => {
   const namesIn = (path: string, pattern: RegExp) => new Set(readFileSync(path, 'utf8').match(pattern));
   const alerts = namesIn(RULES, /(?<=alert: )\w+/g);
-  assert.deepEqual(namesIn(tests, /(?<=alertname: )\w+/g), alerts);
+  assert.deepEqual(namesIn(RULE_TESTS, /(?<=alertname: )\w+/g), alerts);
   assert.deepEqual(namesIn(pathOf('docs/runbook.md'), /(?<=^## )\w+/gm), alerts);
 });
 
