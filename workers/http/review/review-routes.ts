@@ -1,3 +1,4 @@
+import { stringify } from 'csv-stringify/sync';
 import type { z } from 'zod';
 import { MASK } from '../../../models/url/passwords.js';
 import { resolveTarget } from '../../../models/url/target.js';
@@ -76,7 +77,7 @@ export function reviewRoutes({ reviews, pipeline }: ReviewOptions, bodies: BodyR
     'GET /v1/review/export': () => ({
       status: 200,
       type: 'text/csv; charset=utf-8',
-      body: `url,label\n${state.decisions().map(trainingRow).join('')}`,
+      body: stringify([['url', 'label'], ...state.decisions().map(trainingRow)], { quoted: true }),
       headers: { 'content-disposition': 'attachment; filename="decisions.csv"' },
     }),
   };
@@ -98,8 +99,7 @@ function describe({ url, scope, author, note }: z.infer<typeof withdrawalRequest
   };
 }
 
-function trainingRow({ url, host, scope, label }: Decision): string {
+function trainingRow({ url, host, scope, label }: Decision): string[] {
   // A host may begin with "=" or "-", which a spreadsheet would run as a formula.
-  const example = scope === 'host' && /^[\w[]/.test(host) ? host : url;
-  return `"${example.replaceAll('"', '""')}",${label}\n`;
+  return [scope === 'host' && /^[\w[]/.test(host) ? host : url, label];
 }

@@ -16,8 +16,11 @@ export type OpenEntryLog = (onRecord: (text: string) => void) => Promise<EntryLo
 /** Replays the review log into the overrides. */
 export async function openReviews(openLog: OpenEntryLog, overrides: Overrides, log: Log): Promise<Reviews> {
   const state = new ReviewState(overrides);
+  /** This process's own records, until the log has handed them back. */
+  const unread = new Set<string>();
   let position = 0;
   const entryLog = await openLog((text) => {
+    unread.delete(text);
     const entry = parseEntry(text);
     position++;
     if (entry !== null) state.apply(entry);
@@ -26,8 +29,15 @@ export async function openReviews(openLog: OpenEntryLog, overrides: Overrides, l
   return {
     state,
     async store(entry: Entry): Promise<void> {
-      await entryLog.append(keyOf(entry), Buffer.from(JSON.stringify(entry)));
-      state.apply(entry);
+      const text = JSON.stringify(entry);
+      unread.add(text);
+      try {
+        await entryLog.append(keyOf(entry), Buffer.from(text));
+        // If it was read back first, a later record from elsewhere may already have replaced it.
+        if (unread.has(text)) state.apply(entry);
+      } finally {
+        unread.delete(text);
+      }
     },
     close: () => entryLog.close(),
   };

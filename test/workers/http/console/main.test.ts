@@ -61,7 +61,7 @@ describe('the console', { skip: !CHROMIUM && 'install chromium, or set CHROMIUM 
     assert.equal(await worst.locator('.subject').innerText(), 'hxxps://evil[.]example/login');
     assert.equal(await worst.locator('mark').innerText(), 'evil[.]ex');
     assert.equal(await worst.locator('.reasons').innerText(), 'see <b>this[.]example</b>');
-    assert.deepEqual(await worst.locator('.step').allInnerTexts(), ['google', 'Destination']);
+    assert.deepEqual(await worst.locator('.step').allTextContents(), ['google', 'Destination']);
     assert.match(await worst.locator('.shares').innerText(), /Phishing\s+71\.\d%/);
     const shown = await page.locator('.results').innerText();
     assert.match(shown, /‹U\+202E›gpj/);
@@ -99,7 +99,10 @@ describe('the console', { skip: !CHROMIUM && 'install chromium, or set CHROMIUM 
 
     await tabTo(page, 'Export as training data');
     const [download] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Enter')]);
-    assert.equal(readFileSync(await download.path(), 'utf8'), 'url,label\n"http://evil.example/a",benign\n');
+    assert.equal(
+      readFileSync(await download.path(), 'utf8'),
+      '"url","label"\n"http://evil.example/a","benign"\n',
+    );
   });
 
   test("follows the browser's language and theme, remembers a change, and keeps URLs left to right", async (t) => {

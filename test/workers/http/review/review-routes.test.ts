@@ -85,7 +85,7 @@ test('a log of version 1 opens, and its export is read as training data', async 
   const { text } = await ask(`${api.url}/v1/review/export`);
   assert.equal(
     text,
-    'url,label\n"https://shop.example/a,b",benign\n"blocked.example",malware\n"http://-a.example/",phishing\n',
+    '"url","label"\n"https://shop.example/a,b","benign"\n"blocked.example","malware"\n"http://-a.example/","phishing"\n',
   );
   writeFileSync(join(folder, 'decisions.csv'), text);
   const rows = await readLabelledFile(join(folder, 'decisions.csv'), {});
