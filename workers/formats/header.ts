@@ -15,6 +15,14 @@ const DIRECTIVE = /^#(?:fields\t|\s?fields:\s*)/i;
 const DELIMITERS = ['\t', ',', ';', '|'];
 const URL_COLUMNS = new Set(table.urls.flatMap((rule) => rule.url ?? []));
 const LONGEST_HEADER = 16_384;
+/** By these, a row is told from a line of some other log that happens to have as many columns. */
+const KNOWN_CELLS = Object.entries({
+  ts: /^[\d-]/,
+  date: /^[\d-]+$/,
+  time: /^[\d:.-]+$/,
+  'c-ip': /^[\w.:%-]+$/,
+  'cs-method': /^[^/.]*$/,
+});
 
 /**
  * Reads Zeek's `#fields`, W3C's `#Fields:` or a row of column names with the URL's among them.
@@ -45,8 +53,9 @@ export function parseHeader(line: string): HeaderFormat | null {
     // Zeek escapes what it must, and never quotes.
     isQuoted: format !== zeek || delimiter !== '\t',
   });
+  const cells = Object.fromEntries(KNOWN_CELLS.filter(([name]) => format !== table && names.includes(name)));
   return {
-    format: { ...format, syntaxes: [syntax], recognisedBy: undefined },
+    format: { ...format, syntaxes: [syntax], recognisedBy: [cells] },
     delimiter,
     columnCount: names.length,
   };

@@ -11,6 +11,8 @@ export const LIMITS = {
   lineBytes: 4 * MIB,
   urlCharacters: 64 * KIB,
   linksPerRecord: 2000,
+  /** A long `<base>` would otherwise be multiplied by every link. */
+  linkCharacters: 4 * MIB,
   wrapperDepth: MAX_WRAPPERS - 1,
   envelopeDepth: 8,
   mimeDepth: 32,
@@ -26,6 +28,7 @@ const DESCRIPTIONS: Record<keyof typeof LIMITS, [code: string, unit: string]> = 
   lineBytes: ['too_large', 'bytes in a record that is not mail'],
   urlCharacters: ['url_too_long', 'characters in a URL'],
   linksPerRecord: ['too_many_links', 'links in a record'],
+  linkCharacters: ['too_large', "characters in a message's links"],
   wrapperDepth: ['too_deep', 'wrappers around a URL'],
   envelopeDepth: ['too_deep', 'envelopes around a record'],
   mimeDepth: ['too_deep', 'levels of MIME parts'],

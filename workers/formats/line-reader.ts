@@ -11,26 +11,17 @@ import { parseTime } from './time.js';
 import { hasScheme, looksLikeHost, readUrlLine } from './url-list.js';
 import { table, urlEvent } from './vendors/standards.js';
 
-/** Where shippers put a record, as a line or parsed, and where Zeek's Kafka writer puts a row. */
-const CARRIER_FIELDS = [
-  'message',
-  'event.original',
-  'log',
-  'json',
-  'MESSAGE',
-  'msg',
-  '_raw',
-  '_source',
-  'event',
-  'http',
-  'ssl',
-  'conn',
-  'dns',
-];
+/** Where shippers put the line that they read. */
+const LINE_FIELDS = ['message', 'event.original', 'log', '_raw'];
+/** The others hold records too, but also names such as `login.failed`, which are no hosts. */
+const CARRIER_FIELDS = [...LINE_FIELDS, 'json', 'MESSAGE', 'msg', 'body', '_source', 'event', 'http'];
 /** Where Defender, Proofpoint, Mimecast and Rspamd put several records that come as one. */
 const BATCH_FIELDS = [
   'records',
   'Results',
+  'results',
+  'value',
+  'data',
   'clicksPermitted',
   'clicksBlocked',
   'messagesDelivered',
@@ -122,9 +113,7 @@ export class LineReader {
     const syslog = parseSyslog(line);
     for (const body of syslog?.bodies ?? []) {
       const reading = this.#readText(body, depth + 1);
-      // Many a program logs a lone name with a dot in it.
-      if (reading !== null && (reading.format !== 'urls' || hasScheme(body)))
-        return withTime(reading, syslog?.time);
+      if (reading !== null && !isLoneName(reading)) return withTime(reading, syslog?.time);
     }
     return null;
   }
@@ -141,6 +130,7 @@ export class LineReader {
   #readValue(value: unknown, depth: number): Reading | null {
     if (depth > LIMITS.envelopeDepth) throw overLimit('envelopeDepth');
     if (typeof value === 'string') return this.#readText(value, depth + 1);
+    if (Buffer.isBuffer(value)) return this.#readText(value.toString(), depth + 1);
     if (Array.isArray(value)) return this.#readBatch(value, depth);
     if (!isObject(value)) return null;
 
@@ -152,7 +142,8 @@ export class LineReader {
     // A shipper's envelope can pass for ECS, with the URL still in the line that it carries.
     if (reading !== undefined && reading.format !== 'ecs') return reading;
     const inner = this.#readEnvelope(value, fields, depth);
-    return inner !== null && (inner.links.length > 0 || reading === undefined) ? inner : (reading ?? null);
+    if (reading === undefined) return inner;
+    return inner !== null && inner.links.length > 0 && !isLoneName(inner) ? inner : reading;
   }
 
   #readEnvelope(envelope: JsonObject, fields: Fields, depth: number): Reading | null {
@@ -163,10 +154,16 @@ export class LineReader {
       if (inner === undefined || inner === tried || Array.isArray(inner)) continue;
       tried = inner;
       const reading = this.#readValue(inner, depth + 1);
-      if (reading !== null) return withTime(reading, envelope['@timestamp'] ?? envelope.timestamp);
+      if (reading !== null && (LINE_FIELDS.includes(name) || !isLoneName(reading)))
+        return withTime(reading, envelope['@timestamp'] ?? envelope.timestamp ?? envelope.date);
     }
     const batches = BATCH_FIELDS.map(fields).filter((batch) => Array.isArray(batch));
-    return batches.length > 0 ? this.#readBatch(batches.flat(), depth) : null;
+    if (batches.length > 0) return this.#readBatch(([] as unknown[]).concat(...batches), depth);
+
+    // Zeek's Kafka writer puts each row under the name of its log.
+    const [row, ...others] = Object.values(envelope);
+    const isZeekRow = others.length === 0 && isObject(row) && 'ts' in row;
+    return isZeekRow ? this.#readValue(row, depth + 1) : null;
   }
 
   /** One record gives one event, so a batch's links are joined. It keeps what all its members agree on. */
@@ -197,7 +194,7 @@ export class LineReader {
     if (header !== undefined) {
       return new RecordError(
         'unrecognised',
-        `does not have the ${header.columnCount} columns that the header names`,
+        `does not fit the ${header.columnCount} columns that the header names`,
       );
     }
     if (JSON_START.test(line) && parseJson(line) === undefined)
@@ -208,6 +205,11 @@ export class LineReader {
       : 'a log whose columns vary needs its header line or --columns';
     return new RecordError('unrecognised', `not a URL or a record of ${expected}; ${hint}`);
   }
+}
+
+/** Many a program logs a lone name with a dot in it. */
+function isLoneName({ format, links }: Reading): boolean {
+  return format === 'urls' && !links.some(({ target }) => hasScheme(target.original));
 }
 
 function isUrlEvent({ url, urls }: JsonObject): boolean {

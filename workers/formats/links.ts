@@ -10,12 +10,18 @@ export function targetOf(text: string): Target | null {
   return target;
 }
 
+export function linkOf(text: string): Link | null {
+  const target = targetOf(text);
+  if (target === null) return null;
+  return target.original === text ? { target } : { target, unmasked: text };
+}
+
 /** A link for each distinct text that is a web URL. */
 export function linksOf(texts: readonly string[]): Link[] {
   const links: Link[] = [];
   for (const text of texts.length > 1 ? new Set(texts) : texts) {
-    const target = targetOf(text);
-    if (target !== null && links.push({ target }) > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
+    const link = linkOf(text);
+    if (link !== null && links.push(link) > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
   }
   return links;
 }

@@ -5,6 +5,8 @@ export interface Link {
   target: Target;
   /** What the record itself holds against the link, such as link text that names another site. */
   reasons?: Reason[];
+  /** The link as logged, where that holds a password. It never reaches an event. */
+  unmasked?: string;
 }
 
 /** What one record says. */

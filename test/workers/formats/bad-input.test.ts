@@ -29,6 +29,12 @@ const RECORDS_OF_SIZE: [limit: keyof typeof LIMITS, code: string, make: (size: n
     (size) => `Subject: x\n\n${times(size, (n) => `http://a.example/${n}`).join(' ')}`,
   ],
   [
+    'linkCharacters',
+    'too_large',
+    (size) =>
+      `Subject: x\n\n${times(128, (n) => `http://a.example/${n}/`.padEnd((size >> 7) + (n === 0 ? size % 128 : 0), 'x')).join(' ')}`,
+  ],
+  [
     'wrapperDepth',
     'too_deep',
     (size) =>

@@ -140,7 +140,14 @@ test('redaction leaves no query, even in a wrapper or a reason', () => {
 test('the record is carried only when asked for, with passwords masked', async () => {
   const record = '{"url":"http:\\/\\/ada:hunter2@a.example\\/","extra":1}';
   assert.equal((await readingOf(record)).record, undefined);
-  assert.equal((await readingOf(record, { includeRecord: true })).record, record.replace('hunter2', '***'));
+  const carried = async (text: string) => (await readingOf(text, { includeRecord: true })).record;
+  assert.equal(await carried(record), '{"url":"http://ada:***@a.example/","extra":1}');
+  assert.equal(
+    await carried('{"url":"https://urldefense.com/v2/url?u=http-3A__ada-3Ahunter2-40a.example_"}'),
+    '{"url":"https://urldefense.com/***"}',
+  );
+  const body = btoa('http://ada:hunter2@a.example/');
+  assert.equal(await carried(`Subject: x\nContent-Transfer-Encoding: base64\n\n${body}`), '***');
 });
 
 test('text from a record stays text in a spreadsheet and on a terminal', () => {

@@ -36,6 +36,8 @@ test('what auto does not know is refused, even if it holds a URL', async () => {
     ['{"url": 7}', 'unrecognised'],
     ['{"urls": [{"href": "http://a.example/"}]}', 'unrecognised'],
     ['{"url": "two words"}', 'invalid_url'],
+    ['{"event": "login.failed"}', 'unrecognised'],
+    ['{"referer": {"url": "http://a.example/"}}', 'unrecognised'],
     ['{"referer": "http://a.example/"}', 'unrecognised'],
     ['{"message": "user opened http://a.example/"}', 'unrecognised'],
     ['http://a b.example/', 'invalid_url'],

@@ -1,4 +1,5 @@
 import { Tokenizer } from 'htmlparser2';
+import { LIMITS, overLimit } from '../limits.js';
 import { findUrls } from './text-links.js';
 
 export interface FoundLink {
@@ -110,7 +111,9 @@ export function findHtmlLinks(html: string): FoundLink[] {
   );
   tokenizer.write(source);
   tokenizer.end();
-  return links.map((link) => ({ ...link, url: absolute(link.url.trim(), base) }));
+  if (links.length * (base?.length ?? 0) > LIMITS.linkCharacters) throw overLimit('linkCharacters');
+  for (const link of links) link.url = absolute(link.url.trim(), base);
+  return links;
 }
 
 /** A link that is relative or disguised is given as the browser reads it; empty if it leads nowhere. */

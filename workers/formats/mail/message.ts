@@ -1,5 +1,5 @@
 import { LIMITS, overLimit } from '../limits.js';
-import { targetOf } from '../links.js';
+import { linkOf } from '../links.js';
 import { asRefusal, type Link, type Reading, RecordError } from '../reading.js';
 import { parseTime } from '../time.js';
 import { type FoundLink, findHtmlLinks } from './html-links.js';
@@ -22,7 +22,7 @@ export async function readMail(bytes: Buffer): Promise<Reading | RecordError> {
   }
   try {
     const message = await parseMime(bytes.subarray(preamble));
-    const links = new Map<string, Link>();
+    const links = new MailLinks();
     await collectLinks(message, links, 0);
     return {
       kind: 'mail',
@@ -36,21 +36,21 @@ export async function readMail(bytes: Buffer): Promise<Reading | RecordError> {
           )?.[0] ?? null,
         message_id: message.header('message-id') ?? null,
       },
-      links: [...links.values()],
+      links: links.list(),
     };
   } catch (error) {
     return asRefusal(error);
   }
 }
 
-async function collectLinks(message: MimeMessage, links: Map<string, Link>, depth: number): Promise<void> {
+async function collectLinks(message: MimeMessage, links: MailLinks, depth: number): Promise<void> {
   if (depth > LIMITS.attachedMessageDepth) throw overLimit('attachedMessageDepth');
-  for (const url of findUrls(message.subject)) addLink({ url }, links);
+  for (const url of findUrls(message.subject)) links.add({ url });
   for (const part of message.parts) {
     if (/^message\/(?:rfc822|global)$/.test(part.type) || /\.eml$/i.test(part.fileName)) {
       await collectLinks(await parseMime(part.bytes()), links, depth + 1);
     } else {
-      for (const found of linksIn(part)) addLink(found, links);
+      for (const found of linksIn(part)) links.add(found);
     }
   }
 }
@@ -71,16 +71,29 @@ function calendarText(text: string): string {
     .replace(/\\([nN,;\\])/g, (_, escaped: string) => (/n/i.test(escaped) ? '\n' : escaped));
 }
 
-function addLink({ url, text }: FoundLink, links: Map<string, Link>): void {
-  let link = links.get(url);
-  if (link === undefined) {
-    // An inline image or file is no web link, however long it is.
-    const target = /^data:/i.test(url) ? null : targetOf(url);
-    if (target === null) return;
-    link = { target };
-    if (links.set(url, link).size > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
+/** A message's distinct web links. */
+class MailLinks {
+  readonly #byUrl = new Map<string, Link>();
+  #characters = 0;
+
+  add({ url, text }: FoundLink): void {
+    const link = this.#byUrl.get(url) ?? this.#addNew(url);
+    if (link === null || text === undefined || link.reasons !== undefined) return;
+    const reason = misleadingText(text, link.target);
+    if (reason !== undefined) link.reasons = [reason];
   }
-  const reason =
-    text === undefined || link.reasons !== undefined ? undefined : misleadingText(text, link.target);
-  if (reason !== undefined) link.reasons = [reason];
+
+  list(): Link[] {
+    return [...this.#byUrl.values()];
+  }
+
+  #addNew(url: string): Link | null {
+    // An inline image or file is no web link, however long it is.
+    const link = /^data:/i.test(url) ? null : linkOf(url);
+    if (link === null) return null;
+    this.#characters += url.length;
+    if (this.#characters > LIMITS.linkCharacters) throw overLimit('linkCharacters');
+    if (this.#byUrl.set(url, link).size > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
+    return link;
+  }
 }

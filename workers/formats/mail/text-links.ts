@@ -1,7 +1,6 @@
 import { refang } from '../../../models/url/refang.js';
 
-const START = /(?:h(?:tt|xx)ps?|ftp)(?::|\[:\]?)(?:\/\/|\\\\)|(?<![\w@./-])www(?:\.|\[\.\])(?=[p{L}p{N}])/
-  .source;
+const START = String.raw`(?:h(?:tt|xx)ps?|ftp)(?::|\[:\]?)(?://|\\\\)|(?<![\w@./-])www(?:\.|\[\.\])(?=[\p{L}\p{N}])`;
 /** Chinese and Japanese prose runs on without a space, so their punctuation ends a URL too. */
 const URL_IN_TEXT = new RegExp(
   String.raw`(?:${START})[^\s<>"\x00-\x1f\u2018-\u201f\u3001-\u3003\u3008-\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f]+`,

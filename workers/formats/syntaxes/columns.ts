@@ -61,10 +61,10 @@ export function namedColumns(
   };
 }
 
-/** Fields are the pattern's named groups. */
-export function pattern(expression: RegExp): Syntax {
+/** Fields are the pattern's named groups. Every match holds `clue`, which is quicker to look for. */
+export function pattern(expression: RegExp, clue = ''): Syntax {
   return (line) => {
-    const groups = expression.exec(line)?.groups;
+    const groups = line.includes(clue) ? expression.exec(line)?.groups : undefined;
     return groups === undefined ? null : (name) => groups[name];
   };
 }

@@ -1,11 +1,13 @@
 import type { Fields, Syntax } from '../fields.js';
 
 /** Judged by the first pair, since later values may hold anything that a client sent. */
-const SEPARATOR = /^[^=]{0,512}=[^=\t|]{0,512}([\t|])[\w.()-]+=/;
+const SEPARATOR = /^[^=]{0,512}=(?:[^=\t|]{0,512}([\t|])|"?[\w:.-]{1,64}"?(,))[\w.()-]+=/;
 const IN_KEYS = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(/[\w.()-]/.test(String.fromCharCode(code))),
 );
 const SPACE = 0x20;
+const TAB = 0x09;
+const QUOTE = 0x22;
 
 interface Dialect {
   separator: string;
@@ -20,14 +22,14 @@ interface Dialect {
  * and that must not displace the real one.
  */
 export function pairs(text: string, dialect: Dialect): Fields {
-  const places = findPairs(text, dialect);
+  const { marks, places } = findPairs(text, dialect);
   return (name) => {
     let found: string | string[] | undefined;
-    for (let index = 0; index < places.length; index += 3) {
-      const keyAt = places[index];
-      const equalsAt = places[index + 1];
-      if (equalsAt - keyAt !== name.length || !text.startsWith(name, keyAt)) continue;
-      const value = dialect.decode(text.slice(equalsAt + 1, places[index + 2]));
+    const mark = markOf(name, 0, name.length);
+    for (let index = marks.indexOf(mark); index >= 0; index = marks.indexOf(mark, index + 1)) {
+      const keyAt = places[2 * index];
+      if (!text.startsWith(name, keyAt) || text[keyAt + name.length] !== '=') continue;
+      const value = dialect.decode(text.slice(keyAt + name.length + 1, places[2 * index + 1]));
       if (Array.isArray(found)) found.push(value);
       else found = found === undefined ? value : [found, value];
     }
@@ -35,8 +37,17 @@ export function pairs(text: string, dialect: Dialect): Fields {
   };
 }
 
-/** Three offsets for each pair: its key, its `=` and its end. Few are asked for, so none is cut out yet. */
-function findPairs(text: string, { separator, honourQuotes }: Dialect): number[] {
+/** A small integer that few keys share. Recognising a format asks for dozens of keys that are absent. */
+function markOf(text: string, start: number, end: number): number {
+  return (((end - start) << 16) ^ (text.charCodeAt(start) << 8) ^ text.charCodeAt(end - 1)) & 0xffffff;
+}
+
+/** For each pair, its key's mark and two offsets: its start and its end. Few are asked for, so none is cut out. */
+function findPairs(
+  text: string,
+  { separator, honourQuotes }: Dialect,
+): { marks: number[]; places: number[] } {
+  const marks: number[] = [];
   const places: number[] = [];
   const separatorCode = separator.charCodeAt(0);
   for (let at = text.indexOf('='); at >= 0; at = text.indexOf('=', at + 1)) {
@@ -45,20 +56,22 @@ function findPairs(text: string, { separator, honourQuotes }: Dialect): number[]
     let before = keyAt - 1;
     while (separatorCode !== SPACE && before > 0 && text.charCodeAt(before) === SPACE) before--;
     const isFirst = places.length === 0 && (keyAt === 0 || text.charCodeAt(keyAt - 1) <= SPACE);
-    if (keyAt === at || !(isFirst || text.charCodeAt(before) === separatorCode)) continue;
+    const gap = isFirst ? separatorCode : text.charCodeAt(before);
+    if (keyAt === at || !(gap === separatorCode || (gap === TAB && separatorCode === SPACE))) continue;
     if (places.length > 0) places[places.length - 1] = before;
-    places.push(keyAt, at, text.length);
-    if (honourQuotes && text[at + 1] === '"') at = closingQuote(text, at + 1);
+    marks.push(markOf(text, keyAt, at));
+    places.push(keyAt, text.length);
+    if (honourQuotes && text.charCodeAt(at + 1) === QUOTE) at = closingQuote(text, at + 1, separator);
   }
-  return places;
+  return { marks, places };
 }
 
 /** A quote that is escaped, or followed by more text, is part of the value. */
-function closingQuote(text: string, opening: number): number {
+function closingQuote(text: string, opening: number, separator: string): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let before = at - 1;
     while (text[before] === '\\') before--;
-    if ((at - before) % 2 === 1 && (at + 1 === text.length || text[at + 1] === ' ')) return at;
+    if ((at - before) % 2 === 1 && (at + 1 === text.length || text[at + 1] === separator)) return at;
   }
   return text.length;
 }
@@ -73,12 +86,13 @@ export function unquote(value: string): string {
 
 function decodeValue(value: string): string {
   const text = unquote(value);
-  return value[0] === '"' && text.includes('\\') ? text.replace(/\\(["\\])/g, '$1') : text;
+  return value[0] === '"' && text.includes('\\') ? text.replace(/\\(["\\\]])/g, '$1') : text;
 }
 
-/** `key=value` pairs, separated by tabs, pipes or spaces. Text before the first key is passed over. */
+/** `key=value` pairs, separated by tabs, pipes, commas or spaces. Text before the first key is passed over. */
 export const keyValue: Syntax = (line) => {
   if (!line.includes('=')) return null;
-  const separator = SEPARATOR.exec(line)?.[1] ?? ' ';
-  return pairs(line, { separator, honourQuotes: separator === ' ', decode: decodeValue });
+  const first = SEPARATOR.exec(line);
+  const separator = first?.[1] ?? first?.[2] ?? ' ';
+  return pairs(line, { separator, honourQuotes: first?.[1] === undefined, decode: decodeValue });
 };

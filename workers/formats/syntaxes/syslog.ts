@@ -1,17 +1,17 @@
-const FRAME = /^(?:\d{1,7} )?<\d{1,3}>/;
+const FRAME = /^(?:\d{1,7} )?<\d{1,3}> ?/;
 /** RFC 5424: version, time, host, program, process, message id, structured data. */
 const STRUCTURED =
-  /^1 (-|\d{4}-\S+) \S+ \S+ \S+ \S+ (?:-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.){0,4096}"){1,4096}\])+)(?: \uFEFF?|$)/;
+  /^1 (-|\d{4}-\S+) \S+ \S+ \S+ \S+ (-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.){0,65536}"){1,4096}\]){1,64})(?: \uFEFF?|$)/;
 /** RFC 3164's time, with the year that some devices add. */
 const BSD_TIME = /^[A-Z][a-z]{2} +\d\d? (?:\d{4} )?\d\d:\d\d:\d\d(?:\.\d+)?:? /;
-/** As rsyslog writes to files, and as Zscaler's feeds begin. */
-const ISO_TIME = /^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?| [\d:]{8}(?=\t))/;
-const HOST = /^[\w.:-]{1,255} +/;
+/** As rsyslog writes to files, as Zscaler's feeds begin, and as devices write that half follow RFC 5424. */
+const ISO_TIME = /^(?:1 )?(\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?| [\d:]{8}(?=\s)))/i;
+const WORD = /^[\w.:[\]()/-]{1,255} +/;
 /** Cisco's appliances put the severity after the tag. */
-const TAG = /^[\w()./-]{1,64}(?:\[\d+\])?: +(?:Info: )?/;
+const TAG = /^[\w()./-]{1,64}(?:\[\d+\]: *|: +)(?:Info: )?/;
 
 export interface SyslogMessage {
-  /** RFC 3164 does not say whether the first word is a host, so there may be two readings. */
+  /** RFC 3164 does not say where a header ends, so there may be several readings. */
   bodies: string[];
   time: string | undefined;
 }
@@ -20,14 +20,32 @@ export interface SyslogMessage {
 export function parseSyslog(line: string): SyslogMessage | null {
   const framed = line.replace(FRAME, '');
   const structured = STRUCTURED.exec(framed);
-  if (structured !== null) return { bodies: [framed.slice(structured[0].length)], time: structured[1] };
+  if (structured !== null) {
+    const [header, time, data] = structured;
+    // Proofpoint puts all that it has to say in the structured data.
+    return { bodies: [withTabs(framed.slice(header.length)) || data.slice(1, -1)], time };
+  }
 
-  const time = ISO_TIME.exec(framed)?.[0];
-  const timeLength = (time ?? BSD_TIME.exec(framed)?.[0] ?? '').length;
-  if (timeLength === 0 && framed === line) return null;
-  const rest = framed.slice(timeLength).trimStart();
-  const afterHost = rest.replace(HOST, '');
-  const tagged = [rest, afterHost].find((text) => TAG.test(text));
-  if (tagged !== undefined) return { bodies: [tagged.replace(TAG, '')], time };
-  return { bodies: afterHost === rest ? [rest] : [rest, afterHost], time };
+  const time = ISO_TIME.exec(framed) ?? BSD_TIME.exec(framed);
+  if (time === null && framed === line) return null;
+  return { bodies: bodiesOf(withTabs(framed.slice(time?.[0].length)).trimStart()), time: time?.[1] };
+}
+
+/** After the time may come a host, and then a tag with or without its colon. */
+function bodiesOf(rest: string): string[] {
+  const afterHost = rest.replace(WORD, '');
+  const tagged = TAG.test(rest) ? rest : TAG.test(afterHost) ? afterHost : undefined;
+  if (tagged !== undefined) return [tagged.replace(TAG, '')];
+  if (afterHost === rest) return [rest];
+  const bodies = [rest, afterHost, afterHost.replace(WORD, '')];
+  // Trying each reading of each relay's header would take exponential time.
+  const relayed = bodies.find((body) => FRAME.test(body) || ISO_TIME.test(body) || BSD_TIME.test(body));
+  return relayed === undefined ? bodies : [relayed];
+}
+
+/** rsyslog writes each tab as #011, and a line's end as #012. One or two may as well be a URL's fragment. */
+function withTabs(text: string): string {
+  if (!text.includes('#01') || text.includes('\t')) return text;
+  const columns = text.replace(/(?:#015)?#012$/, '').split('#011');
+  return columns.join(columns.length > 3 ? '\t' : '#011');
 }

@@ -14,6 +14,8 @@ export const BUILT_IN_FORMATS: readonly FormatDefinition[] = [
   network.panOsTraffic,
   network.panOsOther,
   proxies.umbrellaProxy,
+  proxies.umbrellaEarlyProxy,
+  proxies.umbrellaFirewall,
   proxies.umbrellaDns,
   proxies.zscalerCsv,
   standards.ocsf,
@@ -31,6 +33,7 @@ export const BUILT_IN_FORMATS: readonly FormatDefinition[] = [
   mail.defenderQuery,
   mail.mimecast,
   mail.rspamd,
+  standards.parsedCef,
   standards.ecs,
   standards.urlEvent,
 ];

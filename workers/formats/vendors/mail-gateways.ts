@@ -1,11 +1,13 @@
 import type { FormatDefinition } from '../definition.js';
 import { allTexts, asText, type Fields } from '../fields.js';
-import { isObject } from '../syntaxes/json.js';
+import { isObject, parseJson } from '../syntaxes/json.js';
 import { keyValue } from '../syntaxes/key-value.js';
 
 /** `threat` is a hash or a sender unless its type is `url`, and `threatUrl` is Proofpoint's own console. */
 function urlThreats(fields: Fields): string[] {
-  return [fields('threatsInfoMap')]
+  const threats = fields('threatsInfoMap');
+  // In syslog the list is JSON in a string.
+  return [typeof threats === 'string' ? parseJson(threats.replace(/^\\/, '')) : threats]
     .flat()
     .flatMap((entry) =>
       isObject(entry) && /^url$/i.test(asText(entry.threatType) ?? '') ? allTexts(entry.threat) : [],

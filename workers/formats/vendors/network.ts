@@ -1,4 +1,5 @@
 import type { FormatDefinition } from '../definition.js';
+import type { Syntax } from '../fields.js';
 import { keyValue } from '../syntaxes/key-value.js';
 import { csv } from './proxies.js';
 
@@ -80,10 +81,13 @@ const PAN_TIME = /^\d{4}[/-]\d\d[/-]\d\d[ T]/;
 /** Outside URL Filtering logs the same field holds a file's name, a DNS query or a URL. */
 const HOST_AND_PATH = /^(?:https?:\/\/)?[\w-]+(?:\.[\w-]+)+(?::\d+)?\//;
 
+/** Strata Logging Service leaves out the first column, which is unused. */
+const strataCsv: Syntax = (line) => (/^\d{4}-[^\s,]+,/.test(line) ? csv(`,${line}`) : null);
+
 export const panOsThreat: FormatDefinition = {
   name: 'panos',
   kind: 'proxy',
-  syntaxes: [csv],
+  syntaxes: [csv, strataCsv],
   recognisedBy: [{ 4: /^THREAT$/, 2: PAN_TIME, 32: true }],
   urls: [
     { url: ['32'], when: { 5: /^url$/i } },
@@ -98,7 +102,7 @@ export const panOsThreat: FormatDefinition = {
 export const panOsTraffic: FormatDefinition = {
   name: 'panos',
   kind: 'network',
-  syntaxes: [csv],
+  syntaxes: [csv, strataCsv],
   recognisedBy: [{ 4: /^(?:TRAFFIC|DECRYPTION)$/, 2: PAN_TIME }],
   urls: [],
   time: ['103', '7'],
@@ -109,10 +113,10 @@ export const panOsTraffic: FormatDefinition = {
 export const panOsOther: FormatDefinition = {
   name: 'panos',
   kind: 'network',
-  syntaxes: [csv],
+  syntaxes: [csv, strataCsv],
   recognisedBy: [
     {
-      4: /^(?:SYSTEM|CONFIG|HIP-?MATCH|GLOBALPROTECT|USERID|IPTAG|AUTH(?:ENTICATION)?|CORRELATION|GTP|SCTP|START|END)$/,
+      4: /^(?:SYSTEM|AUDIT|CONFIG|HIP-?MATCH|GLOBALPROTECT|USERID|IPTAG|AUTH(?:ENTICATION)?|CORRELATION|GTP|SCTP|START|END)$/,
       2: PAN_TIME,
     },
   ],

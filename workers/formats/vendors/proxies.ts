@@ -1,4 +1,5 @@
 import type { FormatDefinition } from '../definition.js';
+import { allTexts } from '../fields.js';
 import { numberedColumns, pattern } from '../syntaxes/columns.js';
 import { keyValue } from '../syntaxes/key-value.js';
 
@@ -13,7 +14,7 @@ export const squid: FormatDefinition = {
   syntaxes: [
     pattern(
       new RegExp(
-        String.raw`^(?<time>${SQUID_TIME})\s+[\d-]+\s+(?<client>\S+)\s+[\w:-]+/[\d-]+\s+[\d-]+\s+(?<method>\S+)\s+` +
+        String.raw`^(?<time>${SQUID_TIME})\s+[\d.-]+\s+(?:- )?(?<client>\S+)\s+[\w:-]+/[\d-]+\s+[\d-]+\s+(?<method>\S+)\s+` +
           String.raw`(?<url>\S+)\s+"?(?<user>(?<=")[^"]*|\S+)`,
       ),
     ),
@@ -31,9 +32,10 @@ export const combined: FormatDefinition = {
   syntaxes: [
     pattern(
       new RegExp(
-        String.raw`^(?:[\w.-]+(?::\d+)? )?(?<client>[\w:][\w.:-]*) \S+ (?<user>[^[]{1,256}?) \[(?<time>\d[^\]]{9,40})\] ` +
+        String.raw`^(?:[\w.-]+(?::\d+)? )?(?<client>[\w:][\w.:-]*) \S+ (?<user>(?!\S+ - )(?:-|[^[-][^[]{0,255}?)) \[(?<time>\d[^\]]{9,40})\] ` +
           String.raw`"(?:(?<method>[A-Z_-]+) (?<url>.+?)(?: [A-Z]+/[\d.]+)?|.*?)" [\d-]`,
       ),
+      '] "',
     ),
   ],
   urls: [{ url: ['url'], method: ['method'] }],
@@ -61,7 +63,7 @@ export const proxySg: FormatDefinition = {
       path: ['cs-uri-path', 'cs-uri-stem', 'c-uri-pathquery'],
       query: ['cs-uri-query'],
       host: ['cs-host', 'cs-uri-host', 'cs(host)'],
-      port: ['cs-uri-port', 's-port'],
+      port: ['cs-uri-port'],
       scheme: ['cs-uri-scheme'],
       method: ['cs-method'],
     },
@@ -71,6 +73,8 @@ export const proxySg: FormatDefinition = {
   client: ['c-ip'],
   user: ['cs-username', 'cs-userdn', 'cs-user'],
 };
+
+const fromBase64 = (text: string): string => Buffer.from(text, 'base64').toString();
 
 /** The feeds of the Nanolog Streaming Service. */
 export const zscaler: FormatDefinition = {
@@ -86,20 +90,37 @@ export const zscaler: FormatDefinition = {
     { dns_req: true, dns_reqtype: true },
   ],
   urls: [
-    { url: ['url', 'eurl'], host: ['hostname', 'host'], method: ['requestmethod', 'reqmethod'] },
-    { url: ['event.url', 'event.eurl'], host: ['event.hostname'], method: ['event.requestmethod'] },
+    { url: ['url', 'eurl', 'fullurl'], host: ['hostname', 'host'], method: ['requestmethod', 'reqmethod'] },
+    {
+      url: ['event.url', 'event.eurl', 'event.fullurl'],
+      host: ['event.hostname'],
+      method: ['event.requestmethod'],
+    },
+    { pick: (fields) => allTexts(fields('b64url') ?? fields('event.b64url')).map(fromBase64) },
   ],
-  time: ['epochtime', 'event.epochtime', ['datetime', 'tz'], 'datetime', 'event.datetime', 'time'],
+  time: [
+    'epochtime',
+    'event.epochtime',
+    ['datetime', 'tz'],
+    'datetime',
+    'event.datetime',
+    'time',
+    'event.time',
+  ],
   client: ['ClientIP', 'event.ClientIP', 'clientip', 'cip', 'event.cip', 'csip', 'event.csip'],
   user: ['user', 'event.user', 'login', 'event.login'],
 };
 
-/** The web feed's default CSV. */
+const tabs = numberedColumns('\t');
+
+/** The web feed's default columns. */
 export const zscalerCsv: FormatDefinition = {
   name: 'zscaler',
   kind: 'proxy',
-  syntaxes: [csv],
-  recognisedBy: [{ 1: /^\w{3} \w{3} +\d+ [\d:]{8} \d{4}$/, 3: /^[A-Z_]+$/, 5: /^(?:Allowed|Blocked)$/ }],
+  syntaxes: [csv, (line) => (line[3] === ' ' ? tabs(line) : null)],
+  recognisedBy: [
+    { 1: /^\w{3} \w{3} +\d+ [\d:]{8} \d{4}$/, 3: /^[A-Z_]+$/, 5: /^(?:Allow|Block|Caution|Isolat)/ },
+  ],
   urls: [{ url: ['4'] }],
   time: ['1'],
   client: ['22'],
@@ -107,16 +128,36 @@ export const zscalerCsv: FormatDefinition = {
 };
 
 const UMBRELLA_TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
+const UMBRELLA_ACTION = /^(?:ALLOW|BLOCK|WARN|ISOLAT)\w*$/i;
+const ADDRESS = /^[\da-f.:]*$/i;
 
 export const umbrellaProxy: FormatDefinition = {
   name: 'umbrella',
   kind: 'proxy',
   syntaxes: [csv],
-  recognisedBy: [{ 1: UMBRELLA_TIME, 4: /^[\da-f.:]*$/i, 7: /^(?:ALLOW|BLOCK|WARN|ISOLAT)\w*$/i, 11: true }],
+  recognisedBy: [{ 1: UMBRELLA_TIME, 3: ADDRESS, 4: ADDRESS, 7: UMBRELLA_ACTION, 11: true }],
   urls: [{ url: ['8'], method: ['26'] }],
   time: ['1'],
   client: ['3', '4'],
   user: ['2'],
+};
+
+/** Early versions list identities where later ones have the client. */
+export const umbrellaEarlyProxy: FormatDefinition = {
+  ...umbrellaProxy,
+  recognisedBy: [{ 1: UMBRELLA_TIME, 4: ADDRESS, 7: UMBRELLA_ACTION, 11: true }],
+  client: ['4', '5'],
+};
+
+export const umbrellaFirewall: FormatDefinition = {
+  name: 'umbrella',
+  kind: 'network',
+  syntaxes: [csv],
+  recognisedBy: [{ 1: UMBRELLA_TIME, 5: /^(?:INBOUND|OUTBOUND|C2S|S2C)$/, 8: ADDRESS }],
+  urls: [],
+  time: ['1'],
+  client: ['8'],
+  user: ['3'],
 };
 
 export const umbrellaDns: FormatDefinition = {

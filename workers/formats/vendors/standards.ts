@@ -21,6 +21,13 @@ export const cef: FormatDefinition = {
   user: ['loginID', 'suser', 'duser'],
 };
 
+/** As Vector's `parse_cef` leaves it. */
+export const parsedCef: FormatDefinition = {
+  ...cef,
+  syntaxes: ['json'],
+  recognisedBy: [{ cefVersion: true }],
+};
+
 export const leef: FormatDefinition = {
   name: 'leef',
   kind: 'proxy',
