@@ -2,7 +2,8 @@ import { h, panel } from './dom.js';
 import { t } from './locale.js';
 
 export interface Line {
-  name: string;
+  /** For the legend. A line that is alone needs none. */
+  name?: string;
   colour: string;
   /** Null leaves a gap. */
   values: (number | null)[];
@@ -31,7 +32,11 @@ export function chartPanel(
       );
     }
   }
-  const legend = h('div', 'legend', ...lines.map(({ name, colour }) => h('span', `key ${colour}`, name)));
+  const legend = h(
+    'div',
+    'legend',
+    ...lines.map(({ name, colour }) => name !== undefined && h('span', `key ${colour}`, name)),
+  );
   const scale = h('div', 'scale', ...[top, top / 2, 0].map((value) => h('bdi', '', format(value))));
   const span = h('div', 'span', h('bdi', '', t.chartStart), h('bdi', '', t.chartEnd));
   return panel(title, legend, h('div', { className: 'chart', dir: 'ltr' }, scale, plot, span));

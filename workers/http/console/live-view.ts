@@ -1,7 +1,7 @@
 import type { ActivityReply, FlaggedEvent } from '../../../schemas/api.js';
 import { chartPanel } from './chart.js';
 import { revealInvisible } from './defang.js';
-import { bar, button, h, openDialog, panel, table, updateRows } from './dom.js';
+import { bar, button, type Child, h, openDialog, panel, table, updateRows } from './dom.js';
 import { formatCount, formatDuration, formatShare, formatTime, t, term } from './locale.js';
 import { urlText } from './url-text.js';
 import { appealForm, badge, verdictCard } from './verdict-card.js';
@@ -13,7 +13,7 @@ export interface LiveView {
 
 export function liveView(): LiveView {
   const tiles = h('div', 'tiles');
-  const charts = h('div', 'charts');
+  const charts = h('div', 'tiles');
   const rows = h('tbody');
   const empty = h('p', 'empty', t.nothingFlagged);
   const headings = [t.time, t.verdict, t.label, t.risk, t.url, t.source, t.party];
@@ -41,7 +41,7 @@ function tilesOf({ series, verdicts, topic, cache_hit_ratio }: ActivityReply): H
     tile(
       `${t.latency} · p99`,
       formatDuration(timed?.p99_ms ?? null),
-      `p50 ${formatDuration(timed?.p50_ms ?? null)}`,
+      h('span', '', h('bdi', '', 'p50'), ' ', formatDuration(timed?.p50_ms ?? null)),
     ),
     tile(
       t.flaggedCount,
@@ -53,21 +53,23 @@ function tilesOf({ series, verdicts, topic, cache_hit_ratio }: ActivityReply): H
   ];
 }
 
-function tile(title: string, value: string, ...details: string[]): HTMLElement {
+function tile(title: string, value: string, ...details: Child[]): HTMLElement {
   const footer = h('p', 'detail', ...details.map((detail) => h('span', '', detail)));
   return h('section', 'panel tile', h('h2', '', title), h('p', 'value', value), footer);
 }
 
 function chartsOf({ series }: ActivityReply): HTMLElement[] {
-  const throughput = [
-    { name: t.allEvents, colour: 'first', values: series.map((point) => point.events_per_second) },
-    { name: t.flagged, colour: 'malicious', values: series.map((point) => point.flagged_per_second) },
-  ];
+  const events = { colour: 'first', values: series.map((point) => point.events_per_second) };
+  const flagged = { colour: 'malicious', values: series.map((point) => point.flagged_per_second) };
   const latency = [
     { name: 'p99', colour: 'second', values: series.map((point) => point.p99_ms) },
     { name: 'p50', colour: 'first', values: series.map((point) => point.p50_ms) },
   ];
-  return [chartPanel(t.throughput, throughput, formatCount), chartPanel(t.latency, latency, formatDuration)];
+  return [
+    chartPanel(t.throughput, [events], formatCount),
+    chartPanel(t.latency, latency, formatDuration),
+    chartPanel(t.flaggedRate, [flagged], formatCount),
+  ];
 }
 
 function verdictMix({ verdicts }: ActivityReply): HTMLElement {

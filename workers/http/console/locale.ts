@@ -23,7 +23,9 @@ export function formatCount(value: number): string {
 }
 
 export function formatShare(share: number | null): string {
-  return share?.toLocaleString(locale, { style: 'percent', minimumFractionDigits: 1 }) ?? '–';
+  // Rounded down, so that nearly certain does not read as certain.
+  const options = { style: 'percent', minimumFractionDigits: 1, roundingMode: 'trunc' } as const;
+  return share?.toLocaleString(locale, options) ?? '–';
 }
 
 export function formatDuration(ms: number | null): string {

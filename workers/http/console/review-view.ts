@@ -116,7 +116,7 @@ function decisionForm(
       h(
         'blockquote',
         '',
-        h('h3', '', `${t.appeal} `, h('bdi', '', revealInvisible(appeal.author))),
+        h('h3', '', t.appeal, appeal.author && ' · ', h('bdi', '', revealInvisible(appeal.author))),
         h('bdi', '', defang(appeal.note)),
       ),
     h('div', 'fields', h('label', 'field', t.scope, scope), ...remark.elements),
