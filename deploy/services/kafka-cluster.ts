@@ -48,6 +48,8 @@ export interface Broker {
   start(): Promise<void>;
   /** SIGTERM hands over its partitions first; SIGKILL, the default, does not. */
   stop(signal?: NodeJS.Signals): Promise<void>;
+  /** SIGSTOP freezes it, and SIGCONT thaws it. */
+  signal(signal: NodeJS.Signals): void;
 }
 
 export interface KafkaCluster {
@@ -150,6 +152,7 @@ async function startNodes(options: ClusterOptions, jvm: readonly string[]): Prom
       async stop(signal): Promise<void> {
         await server.stop(signal);
       },
+      signal: (signal) => server.signal(signal),
     };
     await broker.start();
     return broker;

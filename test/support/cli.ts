@@ -10,6 +10,8 @@ export interface CliOptions {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
   cwd?: string;
+  /** Another build's entry point. */
+  cli?: string;
 }
 
 export interface CliResult {
@@ -45,9 +47,9 @@ export function parseJsonLines<T>(text: string): T[] {
 }
 
 /** Starts the built CLI, without the developer's own URLSIEVE_* variables. */
-export function startCli(args: string[], { input, env, cwd }: CliOptions = {}): RunningCli {
+export function startCli(args: string[], { input, env, cwd, cli = CLI }: CliOptions = {}): RunningCli {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('URLSIEVE_'));
-  const child = spawn(process.execPath, [CLI, ...args], {
+  const child = spawn(process.execPath, [cli, ...args], {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
   });

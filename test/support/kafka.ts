@@ -1,10 +1,12 @@
 /** Outside clients of a test's Kafka, and workers on topics of the test's own. */
 import { randomUUID } from 'node:crypto';
+import { after } from 'node:test';
 import kafkajs, { type Admin, type Producer, type ProducerConfig } from 'kafkajs';
+import { kafkaCommand } from '../../deploy/services/kafka-cluster.js';
 import { waitFor } from '../../deploy/services/local-process.js';
 import { programOnPath, run } from '../../deploy/services/programs.js';
 import type { DeadLetter, LabelledEvent } from '../../schemas/events.js';
-import { type CliOptions, startCli } from './cli.js';
+import { type CliOptions, type RunningCli, startCli } from './cli.js';
 
 export type Topics = ReturnType<typeof topicsFor>;
 
@@ -26,9 +28,14 @@ export function topicsFor(brokers: string[]) {
   return { brokers, group, input, output, dead, flags };
 }
 
+// A test that fails must not leave its workers holding the process open.
+const started: RunningCli[] = [];
+after(() => Promise.all(started.map((worker) => worker.stop('SIGKILL'))));
+
 export function startWorker(topics: Topics, args: string[] = [], options?: CliOptions) {
   const flags = [...topics.flags, '--topics', topics.input, '--metrics-port', '0', ...args];
   const worker = startCli(['worker', ...flags], options);
+  started.push(worker);
   const monitoring = async () => (await worker.waitForLog('started')).metrics as string;
   const get = async (path: string) => fetch(new URL(path, await monitoring()));
   return {
@@ -63,6 +70,19 @@ export function kcatPath() {
   const path = programOnPath('kcat');
   if (!path) throw new Error('Install kcat: the Kafka tests use it as an independent client.');
   return path;
+}
+
+/** Arguments with which kcat outlasts an outage, and finds new leaders soon after. */
+export const KCAT_PATIENCE = [
+  ...['-E', '-m', '30', '-X', 'reconnect.backoff.max.ms=500', '-X', 'socket.timeout.ms=10000'],
+  ...['-X', 'topic.metadata.refresh.interval.ms=2000'],
+];
+
+/** Runs one of Kafka's own command-line classes. */
+export async function runKafkaTool(brokers: string[], className: string, args: string[], input = '') {
+  const running = run(...(await kafkaCommand([className, '--bootstrap-server', brokers.join(), ...args])));
+  running.child.stdin?.end(input);
+  return running;
 }
 
 export async function kcatProduce(brokers: string[], topic: string, lines: string[], args: string[] = []) {

@@ -39,7 +39,7 @@ export async function runWorker(settings: Values<typeof workerSettings>, log: Lo
   const stop = stopSignal(log, settings.drainSeconds, problem);
   probes.readiness = () => (stop.aborted ? 'stopping' : problem());
   const { version, engine } = pipeline.model;
-  log.info('started', { topics, model: version, engine, metrics: monitoring?.url });
+  log.info('started', { topics, model: version, engine, metrics: monitoring && new URL(monitoring.url) });
   await consumer.run((place, slice, revoked) => relay.admit(place, slice, revoked), stop);
 
   cluster.close();

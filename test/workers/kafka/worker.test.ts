@@ -4,8 +4,6 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { after, test } from 'node:test';
 import { sharedKafka } from '../../../deploy/services/index.js';
-import { kafkaCommand } from '../../../deploy/services/kafka-cluster.js';
-import { run } from '../../../deploy/services/programs.js';
 import { runCli, waitFor } from '../../support/cli.js';
 import {
   createTopic,
@@ -14,6 +12,7 @@ import {
   readDeadLetters,
   readEvents,
   readTopic,
+  runKafkaTool,
   startWorker,
   sum,
   type Topics,
@@ -91,10 +90,8 @@ test('all four codecs are read, from the Java producer and from librdkafka', asy
   for (const codec of ['gzip', 'snappy', 'lz4', 'zstd']) {
     // Enough for batches of several blocks.
     const [fromJava, fromKcat] = [numbered(`java-${codec}`, 4000), numbered(`kcat-${codec}`, 4000)];
-    const producer = ['org.apache.kafka.tools.ConsoleProducer', '--bootstrap-server', brokers.join()];
-    const batching = ['--batch-size', '200000', '--compression-codec', codec];
-    const java = run(...(await kafkaCommand([...producer, '--topic', topics.input, ...batching])));
-    java.child.stdin?.end(fromJava.join('\n'));
+    const args = ['--topic', topics.input, '--batch-size', '200000', '--compression-codec', codec];
+    const java = runKafkaTool(brokers, 'org.apache.kafka.tools.ConsoleProducer', args, fromJava.join('\n'));
     await Promise.all([java, kcatProduce(brokers, topics.input, fromKcat, ['-z', codec, '-H', 'a=b'])]);
     sent.push(...fromJava, ...fromKcat);
   }

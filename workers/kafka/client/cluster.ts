@@ -88,13 +88,11 @@ export class Cluster {
     return this.#brokers.length;
   }
 
-  /** Adds topics to the view, and refreshes it. */
-  async watch(topics: readonly string[]): Promise<void> {
+  /** Adds topics to the view, and refreshes it, by the word of any broker but `distrusted`. */
+  async watch(topics: readonly string[], distrusted?: string): Promise<void> {
     const wanted = [...new Set([...this.#topics.keys(), ...topics])];
-    const { brokers, topicMetadata } = await this.askAnyBroker<Metadata>('Metadata', {
-      topics: wanted,
-      allowAutoTopicCreation: this.#needsTopics,
-    });
+    const args = { topics: wanted, allowAutoTopicCreation: this.#needsTopics };
+    const { brokers, topicMetadata } = await this.askAnyBroker<Metadata>('Metadata', args, distrusted);
     const addresses = new Map(brokers.map(({ nodeId, host, port }) => [nodeId, `${host}:${port}`]));
     this.#brokers = [...addresses.values()];
     for (const { topic, topicErrorCode, partitionMetadata } of topicMetadata) {
@@ -145,9 +143,11 @@ export class Cluster {
     return link;
   }
 
-  /** Tries each known broker once. */
-  async askAnyBroker<Reply>(api: string, args: object): Promise<Reply> {
-    const addresses = [...new Set([...this.#connection.brokers, ...this.#brokers])];
+  /** Tries each known broker once, leaving out `distrusted` unless it is the only one. */
+  async askAnyBroker<Reply>(api: string, args: object, distrusted?: string): Promise<Reply> {
+    const others = distrusted ? this.#brokers.filter((address) => address !== distrusted) : [];
+    const addresses =
+      others.length > 0 ? others : [...new Set([...this.#connection.brokers, ...this.#brokers])];
     const first = this.#turn;
     for (let tried = 0; ; tried++) {
       const turn = (first + tried) % addresses.length;

@@ -9,6 +9,8 @@ export interface Traffic<Lane> {
   hasWork(lane: Lane): boolean;
   /** Makes one request for lanes that share a leader. Returns the errors of those that failed. */
   serve(link: BrokerLink, lanes: Lane[]): Promise<Map<Lane, unknown>>;
+  /** Told of a lane that has failed, before it is tried again. */
+  onSetback?(lane: Lane): void;
   /** Told of an error that retrying will not cure. */
   onFailure(error: unknown): void;
 }
@@ -85,7 +87,8 @@ export class Dispatcher<Lane extends TopicPartition> {
     this.#cluster.setbacks.note(lane, this.#traffic.operation, error);
     this.#cluster.doubt();
     await pause(RETRY_PAUSE_MS, this.#cluster.closed);
-    if (this.#isStopped) this.#cluster.setbacks.clear(lane);
+    this.#traffic.onSetback?.(lane);
+    if (this.#isStopped || !this.#traffic.hasWork(lane)) this.#cluster.setbacks.clear(lane);
     this.#idleLanes.add(lane);
     this.wake();
   }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { BrokerLink } from '../wire/broker-link.js';
 import { loadCodecs } from '../wire/codecs.js';
 import { fetchPartitions, findPartition, nameOf, type TopicPartition } from '../wire/data-requests.js';
@@ -8,6 +9,9 @@ import { Dispatcher } from './dispatcher.js';
 import { listOffsets } from './list-offsets.js';
 
 const OFFSET_OUT_OF_RANGE = 1;
+
+/** One fetch can inflate to minutes of work, which must not hold up the heartbeats. */
+const TURN_MS = 50;
 
 /** A place in a partition. The fetcher moves it. */
 export interface Cursor extends TopicPartition {
@@ -61,6 +65,7 @@ export class Fetcher<C extends Cursor> {
 
     const failures = new Map<C, unknown>();
     const strays: C[] = [];
+    let turnStart = performance.now();
     for (const cursor of cursors) {
       const fetched = findPartition(partitions, cursor);
       if (fetched === undefined) continue;
@@ -72,11 +77,16 @@ export class Fetcher<C extends Cursor> {
         cursor.endOffset = fetched.endOffset;
         this.#cluster.setbacks.clear(cursor);
         const endOffset = Math.min(fetched.endOffset, cursor.stopOffset ?? Number.POSITIVE_INFINITY);
-        for (const slice of readBatches({ ...fetched, endOffset }, cursor.offset))
+        for (const slice of readBatches({ ...fetched, endOffset }, cursor.offset)) {
           await this.#offer(cursor, slice);
+          if (this.#isStopped) return failures;
+          if (performance.now() - turnStart < TURN_MS) continue;
+          await nextTurn();
+          turnStart = performance.now();
+        }
       }
     }
-    if (strays.length > 0) await this.#rewind(strays);
+    if (strays.length > 0) await this.#rewind(link, strays);
     return failures;
   }
 
@@ -92,7 +102,10 @@ export class Fetcher<C extends Cursor> {
   }
 
   /** Always to the start: going to the end would skip records that are still there. */
-  async #rewind(cursors: C[]): Promise<void> {
+  async #rewind(link: BrokerLink, strays: C[]): Promise<void> {
+    // A deposed leader that has not heard the news also lacks the offset, and that is no reason to repeat all.
+    await this.#cluster.watch([], link.address);
+    const cursors = strays.filter((cursor) => this.#cluster.leaderLink('fetch', cursor) === link);
     const starts = await listOffsets(this.#cluster, cursors, 'start');
     for (const [index, cursor] of cursors.entries()) {
       const { topic, partition, offset } = cursor;

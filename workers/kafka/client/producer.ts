@@ -10,6 +10,9 @@ import { pause, RETRY_PAUSE_MS } from './setbacks.js';
 /** Just under Kafka's default `max.message.bytes`. */
 export const MAX_BATCH_BYTES = 1_000_000;
 
+/** A broker hangs up on a request of 100 MiB without saying why, so such a record is never offered. */
+const MAX_RECORD_BYTES = 32 << 20;
+
 /** A topic's lower limit is learnt from its refusals, and forgotten in case it is raised. */
 const LEARNT_LIMIT_MS = 60_000;
 
@@ -49,6 +52,7 @@ export class Producer {
       operation: 'produce',
       hasWork: (lane) => lane.records.length > 0,
       serve: (link, lanes) => this.#write(link, lanes),
+      onSetback: (lane) => this.#rehome(lane),
       onFailure: (error) => this.#fail(error),
     });
     cluster.closed.addEventListener('abort', () =>
@@ -94,6 +98,15 @@ export class Producer {
     this.#route();
   }
 
+  /** A topic that is made again may have fewer partitions, and what waits for a lost one would wait for ever. */
+  #rehome(lane: Lane): void {
+    const count = this.#cluster.partitionCount(lane.topic);
+    if (count === 0 || lane.partition < count) return;
+    const heir = this.#lane(lane.topic, lane.partition % count);
+    heir.parcels = heir.parcels.concat(lane.parcels.splice(0));
+    heir.records = heir.records.concat(lane.records.splice(0));
+  }
+
   #lane(topic: string, partition: number): Lane {
     const key = `${topic} ${partition}`;
     let lane = this.#lanes.get(key);
@@ -106,10 +119,13 @@ export class Producer {
   }
 
   async #write(link: BrokerLink, lanes: Lane[]): Promise<Map<Lane, unknown>> {
-    const batches = lanes.map((lane) => {
+    const batches = lanes.flatMap((lane) => {
       const maxBytes = Date.now() < lane.limit.until ? lane.limit.bytes : MAX_BATCH_BYTES;
       const { topic, partition, records } = lane;
-      return { lane, topic, partition, ...writeBatch(records, maxBytes, this.#compression) };
+      const batch = { lane, topic, partition, ...writeBatch(records, maxBytes, this.#compression) };
+      if (batch.bytes.length <= MAX_RECORD_BYTES) return batch;
+      refuseFirst(lane);
+      return [];
     });
     const replies = await producePartitions(link, batches);
 
@@ -123,8 +139,7 @@ export class Producer {
       } else if (count > 1) {
         lane.limit = { bytes: plainBytes / 2, until: Date.now() + LEARNT_LIMIT_MS };
       } else {
-        lane.parcels[0].tooLarge.push(lane.parcels[0].settledCount);
-        settle(lane, 1);
+        refuseFirst(lane);
       }
     }
     return failures;
@@ -143,6 +158,11 @@ function faultOfWrite(place: TopicPartition, code: number | undefined): KafkaFau
   if (code === 0) return null;
   if (code === undefined) return new KafkaFault('UNREACHABLE', `Kafka did not answer for ${nameOf(place)}`);
   return faultOfCode(code, `a write to ${nameOf(place)}`);
+}
+
+function refuseFirst(lane: Lane): void {
+  lane.parcels[0].tooLarge.push(lane.parcels[0].settledCount);
+  settle(lane, 1);
 }
 
 function settle(lane: Lane, count: number): void {

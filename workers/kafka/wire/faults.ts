@@ -43,7 +43,8 @@ export function hasType(error: unknown, ...types: string[]): boolean {
 /** `subject` is what the code came back for, such as `topic clicks`. */
 export function faultOfCode(code: number, subject: string): KafkaFault {
   const { type, message } = errorOfCode(code);
-  return new KafkaFault(type, `Kafka refused ${subject}: ${message} (${type})`);
+  const hint = type === 'INVALID_RECORD' ? '; a compacted topic refuses records without a key' : '';
+  return new KafkaFault(type, `Kafka refused ${subject}: ${message} (${type})${hint}`);
 }
 
 export function checkCode(code: number | undefined, subject: string): void {

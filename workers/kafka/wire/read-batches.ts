@@ -41,6 +41,8 @@ const SLICE_BYTES = 256 << 10;
 class RecordCursor {
   readonly #bytes: Buffer;
   #at = 0;
+  /** The size of the last record read, headers included, since its views keep those alive too. */
+  lastBytes = 0;
 
   constructor(bytes: Buffer) {
     this.#bytes = bytes;
@@ -57,6 +59,7 @@ class RecordCursor {
     if (this.#at >= end || end > this.#bytes.length) throw new Error('a record overruns its length');
     // What is left is its headers.
     this.#at = end;
+    this.lastBytes = length;
     return { offset, timestamp, key, value };
   }
 
@@ -128,7 +131,11 @@ export function* readBatches(fetched: FetchedPartition, fromOffset: number): Gen
 
   for (const batch of wholeBatches(fetched.batches)) {
     const baseOffset = readInt64(batch, AT.baseOffset);
-    if (baseOffset >= fetched.endOffset) break;
+    if (baseOffset >= fetched.endOffset) {
+      // Whatever lay before the end has been compacted away.
+      slice.nextOffset = Math.max(slice.nextOffset, fetched.endOffset);
+      break;
+    }
     const isCurrentFormat = batch[AT.magic] === MAGIC && batch.length >= AT.records;
     // The older formats are headed by their last offset.
     const span = isCurrentFormat ? batch.readUInt32BE(AT.lastOffsetDelta) : 0;
@@ -151,7 +158,7 @@ export function* readBatches(fetched: FetchedPartition, fromOffset: number): Gen
         if (record.offset < slice.nextOffset || record.offset > lastOffset) continue;
         if (appendTime !== null) record.timestamp = appendTime;
         slice.records.push(record);
-        slice.bytes += (record.key?.length ?? 0) + (record.value?.length ?? 0);
+        slice.bytes += cursor.lastBytes;
         slice.nextOffset = record.offset + 1;
         if (slice.records.length >= SLICE_RECORDS || slice.bytes >= SLICE_BYTES) yield take();
       }

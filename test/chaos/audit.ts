@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { crc32 } from 'node:zlib';
+import { waitFor } from '../../deploy/services/local-process.js';
+import type { LabelledEvent } from '../../schemas/events.js';
+import { type JsonDeadLetter, KCAT_PATIENCE, kcatPath, type Topics } from '../support/kafka.js';
+import { isPopular, popularIndex } from './feeder.js';
+
+const MOST_EVENTS = 20_000_000;
+
+/** The `message_id` of an event that may or may not be labelled. Any other without a number must not be. */
+export const OPTIONAL = 'optional';
+
+/** Reads what the workers write, through librdkafka, and accounts for every numbered event. */
+export class Audit {
+  duplicates = 0;
+  /** The numbers of the events that became dead letters. */
+  readonly deadLettered = new Set<number>();
+  tombstones = 0;
+  /** Every number below this has been seen. */
+  #complete = 0;
+  /** Zero for an event that has not been seen. */
+  readonly #idHashes = new Uint32Array(MOST_EVENTS);
+  readonly #popularScores = new Map<number, number | null>();
+  readonly #lastOffsets = new Map<string, number>();
+  readonly #violations: string[] = [];
+  readonly #readers: ChildProcess[] = [];
+  readonly #topics: Topics;
+
+  constructor(topics: Topics) {
+    this.#topics = topics;
+    this.#follow(['-t', topics.dead], (_, value) => this.#onDeadLetter(JSON.parse(value)));
+    this.followOutput();
+    process.once('exit', () => this.stop());
+  }
+
+  get complete() {
+    while (this.#idHashes[this.#complete] !== 0) this.#complete++;
+    return this.#complete;
+  }
+
+  /** kcat reads only the partitions that are there when it starts. */
+  followOutput(partition?: number) {
+    const place = ['-t', this.#topics.output, ...(partition === undefined ? [] : ['-p', `${partition}`])];
+    this.#follow(place, (head, value) => this.#onEvent(head.split(' '), JSON.parse(value)));
+  }
+
+  /** Fails on a gap below `count` that outlasts the timeout, or on anything wrong in what has been read. */
+  async waitForAll(count: number, timeoutMs: number) {
+    await waitFor('the audit', () => this.complete >= count, timeoutMs).catch(() => {});
+    assert.deepEqual(this.#violations.slice(0, 5), []);
+    const missing = this.#idHashes.subarray(this.complete, count).filter((hash) => hash === 0).length;
+    assert.ok(missing === 0, `${missing} events are missing, from number ${this.complete}`);
+  }
+
+  stop() {
+    for (const reader of this.#readers) reader.kill('SIGKILL');
+  }
+
+  #follow(place: string[], onRecord: (head: string, value: string) => void) {
+    const args = ['-C', '-q', '-u', '-b', this.#topics.brokers.join(), '-o', 'beginning', ...KCAT_PATIENCE];
+    const options = ['check.crcs=true', 'auto.offset.reset=error'].flatMap((option) => ['-X', option]);
+    const reader = spawn(kcatPath(), [...args, ...options, ...place, '-f', '%p %k\t%s\n'], {
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    this.#readers.push(reader);
+    reader.on('exit', (code) => code !== null && this.#violations.push(`kcat exited with ${code}`));
+    createInterface(reader.stdout).on('line', (line) => {
+      const tab = line.indexOf('\t');
+      if (!reader.killed) onRecord(line.slice(0, tab), line.slice(tab + 1));
+    });
+  }
+
+  #onEvent([partition, key]: string[], { id, context, source, score, urls }: LabelledEvent) {
+    if (!this.#isNew(context.message_id, id)) return;
+    if (key !== context.message_id) this.#violations.push(`${id} lost its key`);
+
+    const route = `${source.topic} ${source.partition} ${partition}`;
+    const offset = Number(source.offset);
+    if (offset <= (this.#lastOffsets.get(route) ?? -1)) this.#violations.push(`${id} is out of order`);
+    this.#lastOffsets.set(route, offset);
+
+    const number = Number(key);
+    if (!isPopular(number) || urls.length > 1) return;
+    const earlier = this.#popularScores.get(popularIndex(number)) ?? score;
+    if (earlier !== score) this.#violations.push(`${id} scored ${score}, and the same URL ${earlier} before`);
+    this.#popularScores.set(popularIndex(number), score);
+  }
+
+  #onDeadLetter({ id, cause, value }: JsonDeadLetter) {
+    if (cause === 'empty_record') return void this.tombstones++;
+    if (cause !== 'output_too_large') return void this.#violations.push(`${id} is a dead letter: ${cause}`);
+    const { message_id } = JSON.parse(atob(value ?? ''));
+    if (this.#isNew(message_id, id)) this.deadLettered.add(Number(message_id));
+  }
+
+  #isNew(messageId: string | null, id: string) {
+    if (!/^\d+$/.test(messageId ?? '')) {
+      if (messageId !== OPTIONAL) this.#violations.push(`${id} was labelled, though ${messageId}`);
+      return false;
+    }
+    const number = Number(messageId);
+    const [earlier, hash] = [this.#idHashes[number], crc32(id) || 1];
+    this.#idHashes[number] = hash;
+    if (earlier === 0) return true;
+    this.duplicates++;
+    if (earlier !== hash) this.#violations.push(`event ${number} came again under another id, ${id}`);
+    return false;
+  }
+}
