@@ -35,8 +35,10 @@ export class BodyReader {
   async json<T>(request: IncomingMessage, shape: ZodType<T>): Promise<T> {
     const parsed = shape.safeParse(parseJson(await this.bytes(request, MAX_JSON_BYTES)));
     if (parsed.success) return parsed.data;
-    const [{ path, message }] = parsed.error.issues;
-    throw new HttpError(400, 'bad_request', `${path.join('.') || 'body'}: ${message}`);
+    const [issue] = parsed.error.issues;
+    const message = `${issue.path.join('.') || 'body'}: ${issue.message}`;
+    const isOversized = issue.code === 'too_big' && issue.origin === 'array';
+    throw isOversized ? new HttpError(413, 'too_large', message) : new HttpError(400, 'bad_request', message);
   }
 }
 

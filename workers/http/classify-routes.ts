@@ -10,7 +10,7 @@ import type { Labeller } from '../pipeline/labeller.js';
 import type { BodyReader } from './body.js';
 import { Budget } from './budget.js';
 import { HttpError, json, type Reply, type Routes } from './reply.js';
-import { classifyRequest, MAX_URLS } from './request-shapes.js';
+import { classifyRequest } from './request-shapes.js';
 
 export interface ClassifyOptions {
   pipeline: Labeller;
@@ -27,7 +27,9 @@ export function classifyRoutes(
   const pending = new Budget(maxPendingUrls, 'URLs');
 
   async function label(reading: Reading | RecordError, startedAt: number): Promise<LabelledEvent> {
-    if (reading instanceof RecordError) throw new HttpError(400, reading.code, reading.message);
+    if (reading instanceof RecordError) {
+      throw new HttpError(reading.code === 'too_large' ? 413 : 400, reading.code, reading.message);
+    }
     pending.take(reading.links.length);
     try {
       const [event] = await pipeline.label([
@@ -43,7 +45,6 @@ export function classifyRoutes(
   async function classifyUrls(request: IncomingMessage): Promise<Reply> {
     const startedAt = performance.now();
     const { urls } = await bodies.json(request, classifyRequest);
-    if (urls.length > MAX_URLS) throw new HttpError(413, 'too_large', `over the limit of ${MAX_URLS} URLs`);
     const links = urls.map((url) => {
       const reading = readUrl(url);
       return reading instanceof RecordError ? reading : (reading.links[0] ?? NOT_A_URL);

@@ -1,11 +1,14 @@
 import { z } from 'zod';
 
-export const MAX_URLS = 10_000;
+const MAX_URLS = 10_000;
 
 export const classifyRequest = z.object({
+  // Counted before they are looked at: to describe a million wrong items would take seconds.
   urls: z
-    .array(z.string())
-    .describe(`Up to ${MAX_URLS} URLs, or a bare host[:port] for a tunnel. May be defanged.`),
+    .array(z.unknown().meta({ type: 'string' }))
+    .max(MAX_URLS, `over the limit of ${MAX_URLS} URLs`)
+    .pipe(z.array(z.string()))
+    .describe('URLs, or a bare host[:port] for a tunnel. They may be defanged.'),
 });
 
 export const appealRequest = z.strictObject({

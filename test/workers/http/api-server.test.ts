@@ -72,6 +72,16 @@ test('answers 413 to an oversized body, declared or streamed', async () => {
   }
 });
 
+test('answers 413 to too many items of any kind, and to pasted text past its limit', async () => {
+  for (const [path, body] of [
+    ['', { urls: Array(10_001).fill(1) }],
+    ['/text', 'word '.repeat(2 ** 20)],
+  ] as const) {
+    const { status, json } = await ask(`${classify}${path}`, body);
+    assert.deepEqual([status, json.error.code], [413, 'too_large']);
+  }
+});
+
 test('requests that wait together share a batch, and those beyond the bound get 429', async (t) => {
   const busy = await startFakeApi({ maxPendingUrls: 30 });
   t.after(() => busy.close());
