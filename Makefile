@@ -54,3 +54,8 @@ $(NODE24)/node_modules/node/bin/node:
 
 test-node24: $(NODE24)/node_modules/node/bin/node
 	PATH="$(<D):$$PATH" $(MAKE) test
+
+.PHONY: test-models compare
+# The image models, which download ImageNet weights, and every other model on a real corpus.
+test-models: build
+	node --test --test-reporter=spec dist/test/models/training/architectures/published.suite.js

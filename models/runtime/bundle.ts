@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Weights } from './layers.js';
+import type { Tables } from '../url/baselines/encoder.js';
+import type { Tensor, Weights } from './layers.js';
 import { ENCODER_VERSION, FORMAT_VERSION, type Manifest } from './manifest.js';
-import { decodeTensors, encodeTensors } from './safetensors.js';
+import { asVectors, decodeTensors, encodeTensors } from './safetensors.js';
 
 export const SHIPPED_BUNDLE = fileURLToPath(import.meta.resolve('#package/models/pretrained'));
 export const MANIFEST_FILE = 'manifest.json';
@@ -18,32 +19,26 @@ export interface Bundle {
   graph: Uint8Array;
 }
 
-/** What the weights file holds. */
+/** What the weights file holds. Only the names of the network's weights have a dot. */
 export interface Parameters {
   network: Weights;
-  table: Int8Array;
   reputation: Int32Array;
-  /** How much training each row of `table` has had, as a power of two. Fine-tuning moves settled rows less. */
-  firmness: Int8Array;
+  /** The encoder's own. */
+  tables: Tables;
 }
 
-export function packParameters({ network, table, reputation, firmness }: Parameters): Uint8Array {
-  return encodeTensors({
-    ...network,
-    table: { shape: [table.length], data: table },
-    reputation: { shape: [reputation.length], data: reputation },
-    firmness: { shape: [firmness.length], data: firmness },
-  });
+export function packParameters({ network, reputation, tables }: Parameters): Uint8Array {
+  return encodeTensors({ ...network, ...asVectors({ ...tables, reputation }) });
 }
 
 export function unpackParameters(weights: Uint8Array): Parameters {
-  const { table, reputation, firmness, ...network } = decodeTensors(weights);
-  return {
-    network: network as Weights,
-    table: table.data as Int8Array,
-    reputation: reputation.data as Int32Array,
-    firmness: firmness.data as Int8Array,
-  };
+  const { reputation, ...rest } = decodeTensors(weights);
+  const parameters: Parameters = { network: {}, reputation: reputation.data as Int32Array, tables: {} };
+  for (const [name, tensor] of Object.entries(rest)) {
+    if (name.includes('.')) parameters.network[name] = tensor as Tensor;
+    else parameters.tables[name] = tensor.data as Tables[string];
+  }
+  return parameters;
 }
 
 export function sha256(content: Uint8Array | string): string {
@@ -90,7 +85,7 @@ function checkManifest(manifest: Manifest): void {
     classes: classes?.length >= 2 && classes[0] === 'benign',
     thresholds: bands.every((value) => Number.isFinite(value) && value >= 0 && value <= 1),
     calibration: fits.every(Number.isFinite),
-    tableUnit: manifest.tableUnit > 0,
+    encoder: typeof manifest.encoder === 'string',
     exitBelow: manifest.exitBelow >= 0,
     version: typeof manifest.version === 'string',
     files: typeof manifest.files === 'object',

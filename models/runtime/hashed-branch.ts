@@ -3,6 +3,8 @@ import { type Features, QUERY_BAG, TEXT_BAGS } from '../url/features.js';
 export const ROW_WIDTH = 8;
 /** The length of the vector that the network gets for a URL. */
 export const POOLED_WIDTH = QUERY_BAG * ROW_WIDTH;
+/** What 1 stands for in a bundle's table. Steps this small lose no accuracy, and few values lie past their reach. */
+export const TABLE_UNIT = 0.05;
 /** Makes a query name that training never met nearly no evidence. */
 export const EVIDENCE_OFFSET = -3;
 

@@ -10,16 +10,47 @@ export type Operation =
   | { op: 'globalMax' }
   /** Gates are ordered input, forget, cell, output. */
   | { op: 'biLstm' }
+  | { op: 'lstm' }
+  | { op: 'rnn' }
+  | { op: 'lastStep' }
   | { op: 'attention' }
   | { op: 'dense' }
   | { op: 'relu' }
   | { op: 'slice'; start: number; end: number }
   | { op: 'concat' }
-  | { op: 'add' };
+  | { op: 'add' }
+  | { op: 'flatten' }
+  | { op: 'batchNorm' }
+  /** Acts in training only. */
+  | { op: 'dropout'; rate: number }
+  /** Both pad each side with `margin(size)` zeros. */
+  | { op: 'conv2d'; stride: number }
+  | { op: 'maxPool2d'; size: number; stride: number }
+  /** The Gaussian kernel between the input and each of some centres. */
+  | { op: 'rbf'; gamma: number }
+  /**
+   * The log of the class shares in the leaves that the input reaches. A node leads to `left`, or to the node
+   * after it where its `feature` is above its `threshold`. A leaf leads to itself.
+   */
+  | { op: 'forest'; depth: number };
+
+export const BATCH_NORM_EPSILON = 1e-5;
+
+export function margin(size: number): number {
+  return Math.floor((size - 1) / 2);
+}
 
 export type Layer = Operation & { name: string; inputs: string[] };
 
+/** A network's input. `shape` is that of one URL, and a name in it stands for a size that varies. */
+export interface Input {
+  name: string;
+  type: 'float32' | 'int32';
+  shape: (number | string)[];
+}
+
 export interface Network {
+  inputs: Input[];
   layers: Layer[];
   /** The layer that gives the logits. */
   output: string;

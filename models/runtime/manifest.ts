@@ -1,3 +1,5 @@
+import type { Verdict } from '../../schemas/events.js';
+import type { BaselineEncoder } from '../url/baselines/encoders.js';
 import type { Network } from './layers.js';
 
 export const FORMAT_VERSION = 1;
@@ -8,6 +10,10 @@ export const ENCODER_VERSION = 1;
 export interface Bands {
   suspicious: number;
   malicious: number;
+}
+
+export function verdictOf(score: number, { suspicious, malicious }: Bands): Verdict {
+  return score > malicious ? 'malicious' : score > suspicious ? 'suspicious' : 'benign';
 }
 
 /** One set for URLs, and one for records that show only a host. */
@@ -43,11 +49,11 @@ export interface Manifest {
   /** Shown in events; taken from the weights' hash. */
   version: string;
   architecture: string;
+  /** What turns a URL into the network's inputs. */
+  encoder: 'hybrid' | BaselineEncoder;
   /** Benign comes first. */
   classes: string[];
   network: Network;
-  /** What 1 stands for in the hashed table. */
-  tableUnit: number;
   calibration: { url: Calibration; host: Calibration; gate: Calibration };
   /** With early exit, a URL whose calibrated gate score is below this skips the network. */
   exitBelow: number;

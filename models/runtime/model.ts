@@ -6,8 +6,8 @@ export type EngineChoice = (typeof ENGINES)[number];
 export type EngineName = Exclude<EngineChoice, 'auto'>;
 
 export interface ModelOptions {
-  /** A bundle's folder; the shipped bundle if absent. */
-  dir?: string;
+  /** A bundle's folder, or several for an ensemble; the shipped bundle if absent. */
+  dir?: string | readonly string[];
   engine: EngineChoice;
   /** Inference threads, each with its own engine. */
   threads?: number;

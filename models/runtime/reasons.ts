@@ -5,6 +5,13 @@ import { isFamiliar, isKnownBenign, type Reputation, sightingsOf } from '../url/
 import type { Target } from '../url/target.js';
 import { viewOf } from '../url/view.js';
 
+export const WHOLE_URL: Reason = {
+  code: 'pattern',
+  message: 'no one part stands out: the whole resembles bad URLs',
+  start: null,
+  end: null,
+};
+
 /** Each reason restates an input of the model, so that an analyst can check it against the URL. */
 export function reasonsFor(target: Target, [start, end]: Iterable<number>, reputation: Reputation): Reason[] {
   const anatomy = anatomyOf(viewOf(target));
@@ -37,7 +44,5 @@ export function reasonsFor(target: Target, [start, end]: Iterable<number>, reput
   else if (site === 0) add('unknown_site', 'training saw no benign URL on this site', siteStart, hostEnd);
   else if (sightingsOf(site).bad > 0)
     add('abused_site', 'training saw bad URLs on this site', siteStart, hostEnd);
-  if (reasons.length === 0)
-    add('pattern', 'no one part stands out: the whole resembles bad URLs', 0, hostEnd);
-  return reasons;
+  return reasons.length > 0 ? reasons : [WHOLE_URL];
 }

@@ -10,6 +10,12 @@ interface Entry {
   data_offsets: [number, number];
 }
 
+export function asVectors(arrays: Record<string, StoredTensors[string]['data']>): StoredTensors {
+  return Object.fromEntries(
+    Object.entries(arrays).map(([name, data]) => [name, { shape: [data.length], data }]),
+  );
+}
+
 /** Writes the safetensors format: a header's length, a JSON header, then the arrays. */
 export function encodeTensors(tensors: StoredTensors): Buffer {
   // Wide elements go first, so that every array is aligned and can be read in place.
@@ -37,7 +43,8 @@ export function decodeTensors({ buffer, byteOffset }: Uint8Array): StoredTensors
   const header: Record<string, Entry> = JSON.parse(Buffer.from(buffer, byteOffset + 8, length).toString());
   const tensors: StoredTensors = {};
   for (const [name, entry] of Object.entries(header)) {
-    if (name === '__metadata__') continue;
+    // Other writers add metadata, and counters of types that no network here needs.
+    if (!(entry.dtype in ARRAYS)) continue;
     const [start, end] = entry.data_offsets;
     const Type = ARRAYS[entry.dtype];
     const data = new Type(

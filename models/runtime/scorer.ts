@@ -1,137 +1,25 @@
-import { type Anatomy, anatomyOf, isHostOnly } from '../url/anatomy.js';
-import { Features } from '../url/features.js';
-import { Reputation } from '../url/reputation.js';
-import { paddedLength, writeTokens } from '../url/tokens.js';
-import { type Bundle, unpackParameters } from './bundle.js';
+import type { Bundle } from './bundle.js';
 import type { Engine } from './engines/engine.js';
-import { Gate } from './gate.js';
-import { HashedBranch, POOLED_WIDTH } from './hashed-branch.js';
-import type { Calibration, Manifest } from './manifest.js';
-import { splitOdds } from './softmax.js';
+import type { Manifest } from './manifest.js';
 
 /** A row ends with the start and end, in the view, of the word that raised its score most. */
 export const SPAN_WIDTH = 2;
-/** Spans cost time, and no threshold in use is this low. */
-const EXPLAIN_ABOVE = 0.25;
 
-/** A URL that waits for the network. */
-interface Pending {
-  index: number;
-  anatomy: Anatomy;
-}
-
-/** Turns views into calibrated rows: the hashed branch for all, then the network in batches of like length. */
-export class Scorer {
+/** Turns views into calibrated rows, end to end. */
+export interface Scorer {
   readonly rowWidth: number;
-  readonly #manifest: Manifest;
-  readonly #classCount: number;
-  readonly #engine: Engine;
-  readonly #exitBelow: number;
-  readonly #reputation: Reputation;
-  readonly #branch: HashedBranch;
-  readonly #gate: Gate;
-  readonly #features = new Features();
-
-  constructor({ manifest, weights }: Omit<Bundle, 'graph'>, engine: Engine, earlyExit: boolean) {
-    const { network, table, reputation } = unpackParameters(weights);
-    this.#manifest = manifest;
-    this.#classCount = manifest.classes.length;
-    this.rowWidth = this.#classCount + SPAN_WIDTH;
-    this.#engine = engine;
-    this.#exitBelow = earlyExit ? manifest.exitBelow : 0;
-    this.#reputation = new Reputation(reputation);
-    this.#branch = new HashedBranch(table, manifest.tableUnit);
-    this.#gate = new Gate(this.#branch, network);
-  }
-
-  async score(views: readonly string[]): Promise<Float32Array> {
-    const rows = new Float32Array(views.length * this.rowWidth);
-    const pooled = new Float32Array(views.length * POOLED_WIDTH);
-    const byLength = new Map<number, Pending[]>();
-    for (let index = 0; index < views.length; index++) {
-      const anatomy = anatomyOf(views[index]);
-      if (this.#settlesEarly(anatomy, index, pooled, rows)) continue;
-      const length = paddedLength(anatomy);
-      if (!byLength.get(length)?.push({ index, anatomy })) byLength.set(length, [{ index, anatomy }]);
-    }
-    const { batchSize } = this.#engine;
-    for (const [length, group] of byLength) {
-      for (let start = 0; start < group.length; start += batchSize) {
-        await this.#runNetwork(group.slice(start, start + batchSize), length, pooled, rows);
-      }
-    }
-    return rows;
-  }
-
-  /** Writes the URL's final row, or else its pooled vector and, in its row, the query's evidence. */
-  #settlesEarly(anatomy: Anatomy, index: number, pooled: Float32Array, rows: Float32Array): boolean {
-    const at = index * this.rowWidth;
-    // No public corpus knows a private network, and there an address with a port is normal.
-    if (anatomy.kind === 'internal') {
-      rows[at] = 1;
-      return true;
-    }
-    const features = this.#features;
-    features.read(anatomy, this.#reputation.standings(anatomy));
-    this.#branch.pool(features, pooled, index * POOLED_WIDTH);
-    this.#branch.weighQuery(features, rows, at, this.#classCount);
-    if (this.#exitBelow === 0) return false;
-    this.#gate.addLogits(pooled, index * POOLED_WIDTH, rows, at);
-    if (this.#calibrate(rows, at, this.#manifest.calibration.gate) < this.#exitBelow) return true;
-    rows[at] = 0;
-    this.#branch.weighQuery(features, rows, at, this.#classCount);
-    return false;
-  }
-
-  async #runNetwork(
-    batch: Pending[],
-    length: number,
-    allPooled: Float32Array,
-    rows: Float32Array,
-  ): Promise<void> {
-    const classCount = this.#classCount;
-    const tokens = { shape: [batch.length, length], data: new Int32Array(batch.length * length) };
-    const pooled = {
-      shape: [batch.length, POOLED_WIDTH],
-      data: new Float32Array(batch.length * POOLED_WIDTH),
-    };
-    const evidence = { shape: [batch.length, classCount], data: new Float32Array(batch.length * classCount) };
-    batch.forEach(({ index, anatomy }, row) => {
-      writeTokens(anatomy, tokens.data, row * length);
-      copy(allPooled, index * POOLED_WIDTH, pooled.data, row * POOLED_WIDTH, POOLED_WIDTH);
-      copy(rows, index * this.rowWidth, evidence.data, row * classCount, classCount);
-    });
-    const logits = await this.#engine.run({ tokens, pooled, evidence });
-    const { url, host } = this.#manifest.calibration;
-    batch.forEach(({ index, anatomy }, row) => {
-      const at = index * this.rowWidth;
-      copy(logits, row * classCount, rows, at, classCount);
-      const score = this.#calibrate(rows, at, isHostOnly(anatomy) ? host : url);
-      if (Number.isNaN(score))
-        throw new Error(`the ${this.#engine.name} engine gave a score that is not a number`);
-      if (score > EXPLAIN_ABOVE) this.#addSpan(anatomy, rows, at);
-    });
-  }
-
-  /** Turns logits into probabilities in place, and returns the chance of not being benign. */
-  #calibrate(rows: Float32Array, at: number, { slope, offset }: Calibration): number {
-    const odds = Math.exp(slope * splitOdds(rows, at, this.#classCount) + offset);
-    const score = 1 / (1 + 1 / odds);
-    rows[at] = 1 / (1 + odds);
-    for (let index = 1; index < this.#classCount; index++) rows[at + index] *= score;
-    return score;
-  }
-
-  #addSpan(anatomy: Anatomy, rows: Float32Array, at: number): void {
-    let likeliest = 1;
-    for (let index = 2; index < this.#classCount; index++)
-      if (rows[at + index] > rows[at + likeliest]) likeliest = index;
-    this.#features.read(anatomy, this.#reputation.standings(anatomy));
-    rows.set(this.#gate.weightiestWord(anatomy, this.#features, likeliest), at + this.#classCount);
-  }
+  score(views: readonly string[]): Promise<Float32Array>;
 }
 
-/** For a few numbers a loop beats `set(subarray())`, which allocates. */
-function copy(source: Float32Array, from: number, target: Float32Array, to: number, count: number): void {
-  for (let index = 0; index < count; index++) target[to + index] = source[from + index];
+/** Loads only the code that the bundle's encoder needs. */
+export async function openScorer(bundle: Bundle, engine: Engine, earlyExit: boolean): Promise<Scorer> {
+  const { encoder } = bundle.manifest;
+  return encoder === 'hybrid'
+    ? new (await import('./hybrid-scorer.js')).HybridScorer(bundle, engine, earlyExit)
+    : (await import('./baseline-scorer.js')).baselineScorer(bundle, encoder, engine);
+}
+
+/** The most URLs that a CPU scores in far less time than makes its thread count as hung. */
+export function largestJob({ encoder }: Manifest): number {
+  return encoder === 'hybrid' ? 8192 : encoder === 'image' ? 64 : 1024;
 }

@@ -39,7 +39,8 @@ export async function calibrate(
   const hostRows = hostRecords(urls);
   const hosts = await scoreWith(bundle, hostRows);
   const gateOnly = { ...bundle, manifest: { ...manifest, exitBelow: Number.POSITIVE_INFINITY } };
-  const gates = await scoreWith(gateOnly, [...rows, ...hostRows]);
+  const hasGate = manifest.encoder === 'hybrid';
+  const gates = hasGate ? await scoreWith(gateOnly, [...rows, ...hostRows]) : [...urls, ...hosts];
   const urlGates = gates.slice(0, urls.length);
 
   const weightedHosts = withUnseenShare(hosts, UNSEEN_HOST_SHARE);
@@ -76,5 +77,8 @@ export async function calibrate(
     recalibrated(exitScore, calibration.gate),
     base?.exitBelow ?? LOWEST_THRESHOLD / 2,
   );
-  return { ...bundle, manifest: { ...manifest, calibration, budgets, thresholds, exitBelow } };
+  return {
+    ...bundle,
+    manifest: { ...manifest, calibration, budgets, thresholds, exitBelow: hasGate ? exitBelow : 0 },
+  };
 }

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { replaceFile } from '../runtime/bundle.js';
-import type { Weights } from '../runtime/layers.js';
 import type { EpochRecord } from '../runtime/manifest.js';
-import { decodeTensors, encodeTensors } from '../runtime/safetensors.js';
-import type { LearnerState } from './learner.js';
+import { asVectors, decodeTensors, encodeTensors, type StoredTensors } from '../runtime/safetensors.js';
+import type { Learner } from './learners/learner.js';
 
 /** How far a run has come. */
 export interface Position {
@@ -22,26 +21,19 @@ export interface Position {
 
 /** One file that lets a stopped run go on exactly where it was. Its path must name the run's data and settings. */
 export class Checkpoint {
-  readonly #arrays: Weights;
+  readonly #arrays: StoredTensors;
 
   constructor(
     readonly path: string,
-    { weights, moments, table, squares }: LearnerState,
+    { weights, memory }: Learner,
   ) {
-    this.#arrays = {
-      ...weights,
-      ...Object.fromEntries(Object.entries(moments).map(([name, tensor]) => [`${name}.moments`, tensor])),
-      table: { shape: [table.length], data: table },
-      squares: { shape: [squares.length], data: squares },
-    };
+    const renamed = Object.entries(memory).map(([name, data]) => [`memory of ${name}`, data]);
+    this.#arrays = { ...weights, ...asVectors(Object.fromEntries(renamed)) };
   }
 
   async save(position: Position): Promise<void> {
-    const data = new Int8Array(Buffer.from(JSON.stringify(position)));
-    await replaceFile(
-      this.path,
-      encodeTensors({ ...this.#arrays, position: { shape: [data.length], data } }),
-    );
+    const text = new Int8Array(Buffer.from(JSON.stringify(position)));
+    await replaceFile(this.path, encodeTensors({ ...this.#arrays, ...asVectors({ position: text }) }));
   }
 
   /** Overwrites the learner's state, if there is a checkpoint. */

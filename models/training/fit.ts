@@ -2,10 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import type { EpochRecord } from '../runtime/manifest.js';
 import { mix } from '../url/hash.js';
 import type { Checkpoint, Position } from './checkpoint.js';
-import { drawExamples, type TrainingSet, toBatches } from './examples.js';
-import type { Learner } from './learner.js';
+import type { Learner } from './learners/learner.js';
 import { Random } from './random.js';
-import { RECIPE } from './recipe.js';
 
 export interface Progress {
   note(text: string): void;
@@ -16,42 +14,33 @@ export interface Progress {
 export interface FitOptions {
   epochs: number;
   seed: number;
-  checkpoint: Checkpoint;
+  stopsEarly?: boolean;
+  checkpoint?: Checkpoint;
   progress: Progress;
   validate(): Promise<Pick<EpochRecord, 'validationLoss' | 'validationAccuracy'>>;
 }
 
 const CHECKPOINT_STEPS = 1000;
 const WARM_UP_SHARE = 0.01;
-/** A small file still gets this many steps an epoch, from smaller batches. */
-const FEWEST_STEPS = 200;
-const SMALLEST_BATCH = 16;
 const EPOCH_START = { batch: 0, loss: 0, right: 0, predictions: 0, seconds: 0 };
 
 /** Trains with a learning rate that falls in a line to zero. All randomness follows from the seed and position. */
-export async function fit(learner: Learner, set: TrainingSet, options: FitOptions): Promise<EpochRecord[]> {
-  const { epochs, seed, checkpoint, progress } = options;
-  const at: Position = (await checkpoint.restore()) ?? { step: 0, history: [], ...EPOCH_START };
+export async function fit(learner: Learner, options: FitOptions): Promise<EpochRecord[]> {
+  const { epochs, seed, stopsEarly, checkpoint, progress } = options;
+  const at: Position = (await checkpoint?.restore()) ?? { step: 0, history: [], ...EPOCH_START };
   if (at.step > 0) progress.note(`Resuming from the checkpoint at step ${at.step}.`);
-  const batchSize = Math.min(
-    RECIPE.batchSize,
-    Math.max(SMALLEST_BATCH, Math.floor(set.samples.length / FEWEST_STEPS)),
-  );
 
   for (let epoch = at.history.length; epoch < epochs; epoch++) {
-    const random = new Random(mix(mix(seed, 1), epoch));
-    const batches = toBatches(drawExamples(set, random), batchSize, random);
-    while (at.batch < batches.length) {
+    const [before, last] = at.history.slice(-2);
+    if (stopsEarly && last?.validationLoss >= before?.validationLoss) break;
+    const lessons = learner.planEpoch(new Random(mix(mix(seed, 1), epoch)));
+    while (at.batch < lessons.length) {
       const started = performance.now();
-      const done = (epoch + (at.batch + 0.5) / batches.length) / epochs;
+      const done = (epoch + (at.batch + 0.5) / lessons.length) / epochs;
       const pace = Math.min(done / WARM_UP_SHARE, 1 - done);
       at.step++;
-      for (const loss of learner.learn(
-        batches[at.batch++],
-        at.step,
-        pace,
-        new Random(mix(mix(seed, 2), at.step)),
-      )) {
+      const random = new Random(mix(mix(seed, 2), at.step));
+      for (const loss of lessons[at.batch++]({ number: at.step, pace, random })) {
         at.loss += loss;
         at.right += Number(loss < Math.LN2);
         at.predictions++;
@@ -60,7 +49,8 @@ export async function fit(learner: Learner, set: TrainingSet, options: FitOption
       at.seconds += (performance.now() - started) / 1000;
       progress.advance(done, at.loss / at.predictions);
       // Lets the progress bar's timers run.
-      await (at.step % CHECKPOINT_STEPS === 0 ? checkpoint.save(at) : setImmediate());
+      await setImmediate();
+      if (at.step % CHECKPOINT_STEPS === 0) await checkpoint?.save(at);
     }
     const record = {
       epoch: epoch + 1,
@@ -73,7 +63,7 @@ export async function fit(learner: Learner, set: TrainingSet, options: FitOption
       `Epoch ${record.epoch}: loss ${record.loss.toFixed(4)}, validation loss ${record.validationLoss.toFixed(4)}`,
     );
     Object.assign(at, EPOCH_START, { history: [...at.history, record] });
-    await checkpoint.save(at);
+    await checkpoint?.save(at);
   }
   return at.history;
 }

@@ -1,4 +1,5 @@
 import type { Calibration } from '../runtime/manifest.js';
+import { fromLogOdds, logOdds } from '../runtime/softmax.js';
 import { totalWeight, type WeightedScore } from './evaluation/false-positives.js';
 
 const NEWTON_STEPS = 50;
@@ -6,12 +7,8 @@ const NEWTON_STEPS = 50;
 const PULL = 2;
 const FLATTEST = 0.05;
 
-export function logOdds(score: number): number {
-  return Math.max(-40, Math.min(40, Math.log(score / (1 - score))));
-}
-
 export function recalibrated(score: number, { slope, offset }: Calibration): number {
-  return 1 / (1 + Math.exp(-slope * logOdds(score) - offset));
+  return fromLogOdds(slope * logOdds(score) + offset);
 }
 
 /** Platt scaling, with benign and bad rows counting for half each. */
@@ -26,7 +23,7 @@ export function fitCalibration(benign: readonly WeightedScore[], bad: readonly W
   for (let step = 0; step < NEWTON_STEPS; step++) {
     let [bySlope, byOffset, xx, x1, ones] = [PULL * (slope - 1), PULL * offset, PULL, 0, PULL];
     for (const { x, truth, weight } of points) {
-      const chance = 1 / (1 + Math.exp(-slope * x - offset));
+      const chance = fromLogOdds(slope * x + offset);
       const curve = weight * chance * (1 - chance);
       bySlope += weight * (chance - truth) * x;
       byOffset += weight * (chance - truth);

@@ -7,8 +7,8 @@ export const RECIPE = {
   learningRate: 4e-3,
   tableLearningRate: 0.1,
   tableRows: 2 ** 19,
-  badWeight: 0.3,
-  malwareWeight: 0.6,
+  /** Bad rows count for less, since a false alarm costs more than a miss. */
+  emphasis: { labels: { phishing: 0.3, malware: 0.6, defacement: 0.3, malicious: 0.3 }, naming: 0.3 },
   /** The share of text features dropped at random. */
   featureDropout: 0.25,
   /** The share of rows shown as if their site were unknown. */
@@ -19,11 +19,9 @@ export const RECIPE = {
   badHosts: 0.12,
   topHosts: 0.7,
   hardNegatives: 0.03,
-  lookAlikes: 0.0,
-  arch: 'poe',
-  noise: 0,
-  filters: 64,
-  units: 32,
+  lookAlikes: 0.03,
+  movedPhishing: 0,
+  movedPaths: 0,
 };
 
 /** Well inside the promised 0.1% of URLs and 0.2% of hosts, because traffic drifts away from the corpus. */

@@ -1,4 +1,5 @@
 import { getPublicSuffix } from 'tldts';
+import { isSharedHost } from './shared-hosts.js';
 
 export type HostKind = 'name' | 'address' | 'internal';
 
@@ -41,9 +42,17 @@ export function anatomyOf(view: string): Anatomy {
   const kind = !host.includes('.') || INTERNAL_SUFFIX.test(suffix) ? 'internal' : 'name';
   // A shared host's own front door, such as `github.io`, is a site under its parent suffix.
   if (suffix.length === hostEnd) suffix = host.slice(host.indexOf('.') + 1);
-  const suffixStart = hostEnd - suffix.length;
-  const siteStart = suffixStart < 2 ? 0 : host.lastIndexOf('.', suffixStart - 2) + 1;
+  let suffixStart = hostEnd - suffix.length;
+  let siteStart = labelBefore(host, suffixStart);
+  if (siteStart > 0 && isSharedHost(host.slice(siteStart))) {
+    suffixStart = siteStart;
+    siteStart = labelBefore(host, suffixStart);
+  }
   return { view, kind, siteStart, suffixStart, hostEnd, pathStart, pathEnd };
+}
+
+function labelBefore(host: string, start: number): number {
+  return start < 2 ? 0 : host.lastIndexOf('.', start - 2) + 1;
 }
 
 function indexOrEnd(text: string, character: string, from: number): number {

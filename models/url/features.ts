@@ -21,13 +21,12 @@ enum Seed {
   HostGram5,
   HostWord,
   Skeleton,
-  PathGram3,
-  PathGram5,
+  PathGram4,
   PathWord,
   Suffix,
   TopLevel,
   Port,
-  Labels,
+  SubdomainLength,
   NameShape,
   NameLength,
   SubdomainShape,
@@ -40,7 +39,6 @@ enum Seed {
   Standing,
   Site,
   Host,
-  Section,
   QueryName,
 }
 
@@ -120,7 +118,7 @@ export class Features {
       const code = index === end ? 0 : FOLDED[view.charCodeAt(index)];
       if (isThirdInARow(recent, code)) continue;
       recent = ((recent << 7) | code) & 0xfffffff;
-      this.#add(mix(mix(Seed.PathGram5, 0), recent), Math.max(start, index - 2));
+      this.#add(mix(mix(Seed.PathGram4, 0), recent), Math.max(start, index - 2));
       if (code >= 97 && code <= 122) word = mix(word, code);
       else if (word !== 0) {
         this.#add(mix(word, Seed.PathWord), index - 1);
@@ -148,7 +146,10 @@ export class Features {
     this.#add(mix(mix(nameShape, Seed.NameLength), Math.min(32, suffixStart - siteStart)), siteStart);
     const subdomainShape = hashShape(view, 0, siteStart, Seed.SubdomainShape);
     this.#add(subdomainShape, siteStart > 0 ? 0 : NOWHERE);
-    this.#add(mix(mix(subdomainShape, Seed.Labels), magnitude(siteStart)), siteStart > 0 ? 0 : NOWHERE);
+    this.#add(
+      mix(mix(subdomainShape, Seed.SubdomainLength), magnitude(siteStart)),
+      siteStart > 0 ? 0 : NOWHERE,
+    );
     // A host that the corpus knows well needs no search for what it might imitate.
     const match = isFamiliar(standings.host) ? null : findBrand(view.slice(0, suffixStart));
     if (match !== null) {
@@ -193,6 +194,10 @@ export class Features {
     const hostIdentity = hashRange(view, 0, hostEnd, Seed.Host);
     this.#add(mix(hostIdentity, Math.min(pathEnd - pathStart, 2)), NOWHERE);
     this.#add(hashRange(view, pathStart, segmentEnd(view, pathStart, pathEnd), hostIdentity), pathStart + 1);
+    // On a host that anyone can upload to, the kind of file says more than the host does.
+    const dot = view.lastIndexOf('.', pathEnd - 1);
+    if (dot > pathStart && dot >= pathEnd - 6)
+      this.#add(hashRange(view, dot, pathEnd, hostIdentity), dot + 1);
   }
 
   #addQueryNames(view: string, queryStart: number): void {

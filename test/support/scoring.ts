@@ -28,3 +28,9 @@ export async function judge(model: Model, urls: readonly string[]) {
     };
   });
 }
+
+export function assertClose(actual: number[], expected: number[], tolerance: number) {
+  assert.equal(actual.length, expected.length);
+  const gap = Math.max(...actual.map((value, index) => Math.abs(value - expected[index])));
+  assert.ok(gap <= tolerance, `scores differ by ${gap}`);
+}

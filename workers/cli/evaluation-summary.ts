@@ -39,7 +39,7 @@ export function refitSummary({ kind, thresholds, budgets, rows, rowsNeeded }: Re
   return `Thresholds for ${noun}s refitted to ${count(rows)} benign ${noun}s: ${bands.join(', ')}`;
 }
 
-function aligned({ title, notes, rows }: TextTable): string {
+export function aligned({ title, notes, rows }: TextTable): string {
   const cells = rows.map((row) => row.map(printable));
   const widths = cells[0].map((_, column) =>
     cells.reduce((most, row) => Math.max(most, row[column].length), 0),

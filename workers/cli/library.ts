@@ -12,7 +12,7 @@ export type { LabelledEvent, Reason, UrlVerdict, Verdict } from '../../schemas/e
 
 /** Each option is the setting of that name in docs/configuration.md. The environment is not read. */
 export interface SieveOptions {
-  model?: string;
+  model?: string | string[];
   engine?: 'auto' | 'cpu' | 'cuda' | 'webgpu' | 'tensorflow';
   threads?: number;
   earlyExit?: boolean;

@@ -83,8 +83,8 @@ export async function openPipeline(
   settings: PipelineValues,
   { log, meter = NO_METER, openModel = openBundle }: PipelineParts,
 ): Promise<Pipeline> {
-  const { model: liveDir, shadowModel: shadowDir, engine, threads, earlyExit, reloadSeconds = 0 } = settings;
-  const open = (dir: string | undefined): Promise<Model> =>
+  const { model: liveDirs, shadowModel: shadowDir, engine, threads, earlyExit, reloadSeconds = 0 } = settings;
+  const open = (dir: ModelOptions['dir']): Promise<Model> =>
     openModel({
       dir,
       engine,
@@ -98,17 +98,18 @@ export async function openPipeline(
 
   const policy = policyOf(settings);
   const sources = listSources(settings, policy, log, meter);
-  for (const [what, role, path] of [
-    ['model', 'live', liveDir],
+  for (const [what, role, dirs] of [
+    ['model', 'live', liveDirs],
     ['shadow', 'shadow', shadowDir],
   ] as const) {
-    if (path) sources.push({ what, path, load: async () => pipeline.useModel(role, await open(path)) });
+    const load = async (): Promise<void> => pipeline.useModel(role, await open(dirs));
+    for (const path of [dirs ?? []].flat()) sources.push({ what, path, load });
   }
   // Taken before the first load, so that a change made during it is noticed.
   const stamps = await Promise.all(sources.map(({ path }) => stampOf(path)));
 
   const shared = await openSharedCache(settings, log, meter);
-  const model = await open(liveDir).catch(async (error: unknown) => {
+  const model = await open(liveDirs).catch(async (error: unknown) => {
     await shared?.close();
     throw error;
   });

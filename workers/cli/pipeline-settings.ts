@@ -5,7 +5,7 @@ import { choice, decimal, integer, list, text, toggle } from './settings.js';
 const SCORE = { min: 0, max: 1 };
 
 export const modelSettings = {
-  model: text('dir', 'Folder of a model bundle, in place of the shipped one'),
+  model: list('dir', 'Folder of a model bundle, in place of the shipped one; several make an ensemble'),
   engine: choice(ENGINES, 'What runs the model').default('auto'),
   threads: integer('Inference threads, each with its own engine', { min: 1, max: 256 }).default(1),
   earlyExit: toggle('Clear plainly benign URLs without the recurrent layers').default(true),

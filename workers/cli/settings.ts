@@ -108,11 +108,16 @@ export const decimal = numeric('a number', Number.isFinite);
 
 /** Off unless given. With `.default(true)` the flag is shown as `--no-NAME`. */
 export function toggle(description: string): Setting<boolean> {
+  return optionalToggle(description).default(false);
+}
+
+/** On, off, or left to another setting. */
+export function optionalToggle(description: string): Setting<boolean | undefined> {
   return declare('toggle', '', description, (value) => {
     if (/^(true|yes|on|1)$/i.test(String(value))) return true;
     if (/^(false|no|off|0)$/i.test(String(value))) return false;
     throw new Error('must be true or false');
-  }).default(false);
+  });
 }
 
 export function choice<const C extends string>(

@@ -1,12 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { type Bundle, unpackParameters } from '../bundle.js';
 import type { EngineChoice, EngineName } from '../model.js';
-import { Scorer } from '../scorer.js';
+import { largestJob, openScorer } from '../scorer.js';
 import type { Engine } from './engine.js';
 import { openOnnxEngine } from './onnx.js';
 import { openTensorFlowEngine } from './tensorflow.js';
 
-const PROBE_ROWS = 2048;
 const PROBE_TOLERANCE = 0.01;
 
 /** A named engine starts or fails. `auto` takes the first GPU engine that passes its check, else the CPU. */
@@ -46,11 +45,11 @@ function gpuEngines(): EngineName[] {
 /** A real GPU gives the CPU's scores in less time; a software device is far slower. */
 async function outdoes(gpu: Engine, cpu: Engine, bundle: Bundle): Promise<boolean> {
   const views = Array.from(
-    { length: PROBE_ROWS },
+    { length: largestJob(bundle.manifest) / 4 },
     (_, row) => `login-${row}.example.com/account/${row ** 2}`,
   );
   const probe = async (engine: Engine): Promise<{ scores: Float32Array; ms: number }> => {
-    const scorer = new Scorer(bundle, engine, false);
+    const scorer = await openScorer(bundle, engine, false);
     await scorer.score(views);
     const start = performance.now();
     const rows = await scorer.score(views);

@@ -1,6 +1,6 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { openEngine } from '../engines/select.js';
-import { Scorer } from '../scorer.js';
+import { openScorer } from '../scorer.js';
 import type { ThreadSetup } from './thread.js';
 
 // The entry point of an inference thread. It answers first with its engine's name, then once for each job,
@@ -8,8 +8,8 @@ import type { ThreadSetup } from './thread.js';
 const { bundle, engine: choice, earlyExit } = workerData as ThreadSetup;
 const port = parentPort as MessagePort;
 const engine = await openEngine(bundle, choice);
-await new Scorer(bundle, engine, false).score(['example.com/warm-up']);
-const scorer = new Scorer(bundle, engine, earlyExit);
+await (await openScorer(bundle, engine, false)).score(['example.com/warm-up']);
+const scorer = await openScorer(bundle, engine, earlyExit);
 
 let previous = Promise.resolve();
 port.on('message', (views: string | null) => {

@@ -1,4 +1,5 @@
 import type { EngineName } from '../model.js';
+import { largestJob } from '../scorer.js';
 import { InferenceThread, type ThreadOptions, type ThreadSetup } from './thread.js';
 
 export interface PoolOptions extends Partial<ThreadOptions> {
@@ -7,8 +8,6 @@ export interface PoolOptions extends Partial<ThreadOptions> {
 }
 
 const DEFAULTS: ThreadOptions = { script: new URL('./inference-thread.js', import.meta.url), hangMs: 15_000 };
-/** Keeps every job far shorter than the watchdog's patience. */
-const LARGEST_JOB = 8192;
 /** A smaller share costs more to send than a second thread saves. */
 const SMALLEST_SHARE = 256;
 const ATTEMPTS = 3;
@@ -36,7 +35,7 @@ export class ThreadPool {
 
   async score(views: readonly string[]): Promise<Float32Array> {
     const size = Math.min(
-      LARGEST_JOB,
+      largestJob(this.setup.bundle.manifest),
       Math.max(SMALLEST_SHARE, Math.ceil(views.length / this.#threads.length)),
     );
     if (views.length <= size) return views.length === 0 ? new Float32Array() : this.#run(views);

@@ -1,11 +1,12 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TrainingSource } from '../../runtime/manifest.js';
+import { isKnownBenign, type Reputation } from '../../url/reputation.js';
 import { findSource } from '../download/sources.js';
 import { type LabelOptions, readLabelledFile, sourceName } from './labelled-file.js';
 import type { LabelledUrl } from './labelled-url.js';
-import { distinctSamples } from './samples.js';
-import { type Split, splitSamples } from './split.js';
+import { distinctSamples, type Sample } from './samples.js';
+import { type Part, splitSamples, weightLikeTraffic } from './split.js';
 import { isTopHostsFile, readTopHosts } from './top-hosts.js';
 
 export interface CorpusOptions extends LabelOptions {
@@ -14,12 +15,15 @@ export interface CorpusOptions extends LabelOptions {
   nonCommercial?: boolean;
 }
 
-export interface Corpus extends Split {
+export interface CorpusRows {
+  samples: Sample[];
   ranks: Map<string, number>;
   sources: TrainingSource[];
 }
 
-export async function readCorpus(options: CorpusOptions, note: (text: string) => void): Promise<Corpus> {
+export type Corpus = Omit<CorpusRows, 'samples'> & Record<Part, Sample[]>;
+
+export async function readCorpus(options: CorpusOptions, note: (text: string) => void): Promise<CorpusRows> {
   const files: LabelledUrl[][] = [];
   const ranks = new Map<string, number>();
   const sources: TrainingSource[] = [];
@@ -41,9 +45,20 @@ export async function readCorpus(options: CorpusOptions, note: (text: string) =>
       terms: known?.licence ?? 'not known to urlsieve',
     });
   }
-  const split = splitSamples(distinctSamples(files.flat()));
-  for (const site of split.heldOutSites) ranks.delete(site);
-  return { ...split, ranks, sources };
+  return { samples: distinctSamples(files.flat()), ranks, sources };
+}
+
+/** Holds rows out and weights them like real traffic. `known` is what a bundle to fine-tune has seen. */
+export function splitCorpus({ samples, ranks: allRanks, sources }: CorpusRows, known?: Reputation): Corpus {
+  const { training, heldOutSites, ...heldOut } = splitSamples(samples);
+  const ranks = new Map([...allRanks].filter(([host]) => !heldOutSites.has(host)));
+  const benignSites = new Set(training.filter(({ label }) => label === 'benign').map(({ site }) => site));
+  const isSeen = ({ site }: Sample): boolean =>
+    benignSites.has(site) || ranks.has(site) || isKnownBenign(known?.get(site) ?? 0);
+  const [validation, test] = [heldOut.validation, heldOut.test].map((part) =>
+    weightLikeTraffic(part, isSeen).filter(({ weight }) => weight > 0),
+  );
+  return { training, validation, test, ranks, sources };
 }
 
 /** Writes rows for `evaluate` to read. */

@@ -1,5 +1,6 @@
 import { anatomyOf, isHostOnly, siteOf } from '../../url/anatomy.js';
-import { resolveTarget } from '../../url/target.js';
+import { textOf } from '../../url/baselines/text.js';
+import { resolveTarget, type Target } from '../../url/target.js';
 import { viewOf } from '../../url/view.js';
 import type { LabelledUrl } from './labelled-url.js';
 
@@ -8,6 +9,13 @@ export interface Sample extends LabelledUrl {
   view: string;
   site: string;
   hostOnly: boolean;
+  /** Marks a made-up sample, which lies `share` of the way from this one to a neighbour. */
+  blend?: { neighbour: Sample; share: number };
+}
+
+/** What the published models see of a sample. */
+export function textOfSample({ url }: Sample): string {
+  return textOf(resolveTarget(url) as Target);
 }
 
 /**

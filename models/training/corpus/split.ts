@@ -2,15 +2,12 @@ import { hashRange } from '../../url/hash.js';
 import type { Sample } from './samples.js';
 import { TRAFFIC } from './source-mix.js';
 
-export interface Split {
-  training: Sample[];
-  validation: Sample[];
-  test: Sample[];
+export type Part = 'training' | 'validation' | 'test';
+
+export interface Split extends Record<Part, Sample[]> {
   /** Sites that no part of training may see, the top hosts included. */
   heldOutSites: Set<string>;
 }
-
-type Part = 'training' | 'validation' | 'test';
 
 /** Each share goes once to validation and once to the test. */
 const BENIGN_URL_SHARE = 0.05;

@@ -5,10 +5,9 @@ import { gzipSync } from 'node:zlib';
 import { readLabelledFile } from '../corpus/labelled-file.js';
 import { Table } from '../corpus/table.js';
 import { topHostsOf } from '../corpus/top-hosts.js';
+import { fetchBytes } from './fetch-bytes.js';
 import { type PublishedRow, readPublishedFile } from './published-file.js';
 import type { Download } from './sources.js';
-
-const TIMEOUT_MS = 10 * 60_000;
 
 export interface DownloadOptions {
   dir: string;
@@ -58,24 +57,8 @@ async function* fetchFiles(download: Download, options: DownloadOptions): AsyncG
   for (const published of download.addresses(options.today)) {
     const { mirror } = options;
     const address = mirror ? `${mirror.replace(/\/$/, '')}/${published.slice('https://'.length)}` : published;
-    const { host, pathname } = new URL(address);
-    const file = basename(pathname);
-    let bytes: Buffer;
-    try {
-      const response = await fetch(address, {
-        headers: { 'user-agent': 'urlsieve' },
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      bytes = Buffer.from(await response.arrayBuffer());
-      if (response.status === 404 && download.mayLag) continue;
-      if (!response.ok) throw new Error(`HTTP ${response.status}`);
-      // Captive portals and filtering proxies answer with a page of their own.
-      if (response.headers.get('content-type')?.startsWith('text/html')) throw new Error('got a web page');
-    } catch (error) {
-      const { message } = ((error as Error).cause ?? error) as Error;
-      throw new Error(`cannot fetch ${file} from ${host}: ${message}`);
-    }
-    yield [file, bytes];
+    const bytes = await fetchBytes(address, download.mayLag);
+    if (bytes !== null) yield [basename(new URL(address).pathname), bytes];
   }
 }
 

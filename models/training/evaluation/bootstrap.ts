@@ -96,9 +96,14 @@ export function sharesAtRates(
   return measured.map((values, group) =>
     values.map((value, rate) => {
       const shares = resampled.map((sample) => sample[group][rate]).filter((share) => !Number.isNaN(share));
-      shares.sort((a, b) => a - b);
-      const tail = Math.floor(shares.length * 0.025);
-      return { value, low: shares[tail] ?? 0, high: shares.at(-1 - tail) ?? 1 };
+      return { value, ...percentileInterval(shares) };
     }),
   );
+}
+
+/** The middle 95% of resampled shares. */
+export function percentileInterval(shares: readonly number[]): Omit<Estimate, 'value'> {
+  const sorted = shares.toSorted((a, b) => a - b);
+  const tail = Math.floor(sorted.length * 0.025);
+  return { low: sorted[tail] ?? 0, high: sorted.at(-1 - tail) ?? 1 };
 }

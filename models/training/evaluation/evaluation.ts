@@ -1,6 +1,6 @@
 import { type Classification, classificationOf } from './classification.js';
 import { type Reliability, reliabilityOf } from './reliability.js';
-import { isBenign, type ScoredUrl } from './scored-url.js';
+import { binaryPrediction, classPrediction, isBenign, type ScoredUrl } from './scored-url.js';
 import { measureSlice, type Slice, shareWhere } from './slice.js';
 
 export const PREVALENCES = [0.01, 0.001, 0.0001];
@@ -57,20 +57,10 @@ export function evaluate(
     unseenShare: { all: unseenShareOf(urls), distinctHosts: unseenShareOf(weightedHosts) },
     prevalences: PREVALENCES,
     operatingPoints: operatingPointsOf(all),
-    binary: classificationOf(
-      urls.map((row) => ({
-        actual: isBenign(row) ? 'benign' : 'bad',
-        predicted: row.score > 0.5 ? 'bad' : 'benign',
-        weight: row.weight,
-      })),
-      ['benign', 'bad'],
-    ),
+    binary: classificationOf(urls.map(binaryPrediction), ['benign', 'bad']),
     byClass:
       classes.length > 2 && !classed.every(isBenign)
-        ? classificationOf(
-            classed.map(({ label, predicted, weight }) => ({ actual: label, predicted, weight })),
-            classes,
-          )
+        ? classificationOf(classed.map(classPrediction), classes)
         : null,
     calibration: reliabilityOf(
       urls.map((row) => ({ score: row.score, weight: row.weight, isBad: !isBenign(row) })),

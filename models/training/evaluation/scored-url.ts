@@ -2,7 +2,9 @@ import type { Verdict } from '../../../schemas/events.js';
 import type { Model } from '../../runtime/model.js';
 import { anatomyOf, siteOf } from '../../url/anatomy.js';
 import { resolveTarget } from '../../url/target.js';
+import { viewOf } from '../../url/view.js';
 import type { Label, LabelledUrl } from '../corpus/labelled-url.js';
+import type { Prediction } from './classification.js';
 import type { WeightedScore } from './false-positives.js';
 
 const BATCH_SIZE = 8192;
@@ -30,7 +32,7 @@ export async function scoreRows(model: Model, rows: readonly LabelledUrl[]): Pro
       return target === null ? [] : { row, target, view: model.view(target) };
     });
     const results = await model.score(batch.map(({ view }) => view));
-    for (const [index, { row, target, view }] of batch.entries()) {
+    for (const [index, { row, target }] of batch.entries()) {
       const chances = results.subarray(index * model.rowWidth, index * model.rowWidth + model.classes.length);
       const score = 1 - chances[0];
       scored.push({
@@ -39,7 +41,7 @@ export async function scoreRows(model: Model, rows: readonly LabelledUrl[]): Pro
         label: row.label,
         source: row.source,
         host: target.host,
-        site: siteOf(anatomyOf(view)),
+        site: siteOf(anatomyOf(viewOf(target))),
         hostOnly: target.hostOnly,
         seen: model.knows(target),
         verdict: model.verdict(score, target.hostOnly),
@@ -64,4 +66,17 @@ export function hostRecords(rows: readonly ScoredUrl[]): LabelledUrl[] {
 
 export function isBenign({ label }: { label: Label }): boolean {
   return label === 'benign';
+}
+
+/** Benign against the rest, split at a score of 0.5. */
+export function binaryPrediction(row: ScoredUrl): Prediction {
+  return {
+    actual: isBenign(row) ? 'benign' : 'bad',
+    predicted: row.score > 0.5 ? 'bad' : 'benign',
+    weight: row.weight,
+  };
+}
+
+export function classPrediction({ label, predicted, weight }: ScoredUrl): Prediction {
+  return { actual: label, predicted, weight };
 }

@@ -1,4 +1,5 @@
 import protobuf from 'protobufjs';
+import type { Input } from '../../runtime/layers.js';
 
 /** The part of ONNX's schema that the export uses, with its field numbers. */
 const SCHEMA = `
@@ -15,17 +16,10 @@ const SCHEMA = `
   message Shape { repeated Dimension dimensions = 1; }
   message Dimension { optional int64 size = 1; optional string name = 2; }`;
 
-const ELEMENT_TYPES = { float32: 1, int32: 6, int64: 7 };
+export const ELEMENT_TYPES = { float32: 1, int32: 6, int64: 7 };
 const ATTRIBUTE_TYPES = { int: 2, text: 3, ints: 7 };
 
 export type Attributes = Record<string, number | string | number[]>;
-
-export interface Port {
-  name: string;
-  type: keyof typeof ELEMENT_TYPES;
-  /** A name stands for a size that varies. */
-  shape: (number | string)[];
-}
 
 /** Collects nodes and constants, and writes them as an ONNX model. */
 export class OnnxGraph {
@@ -59,9 +53,11 @@ export class OnnxGraph {
     return this.constant(BigInt64Array.from(values, BigInt), [values.length]);
   }
 
-  encode(inputs: Port[], output: Port): Uint8Array {
-    const port = ({ name, type, shape }: Port): object => {
-      const dimensions = shape.map((size) => (typeof size === 'number' ? { size } : { name: size }));
+  encode(inputs: Input[], output: Input): Uint8Array {
+    const port = ({ name, type, shape }: Input): object => {
+      const dimensions = ['urls', ...shape].map((size) =>
+        typeof size === 'number' ? { size } : { name: size },
+      );
       return { name, type: { tensor: { elementType: ELEMENT_TYPES[type], shape: { dimensions } } } };
     };
     const graph = {

@@ -1,14 +1,21 @@
-import { POOLED_WIDTH } from '../../runtime/hashed-branch.js';
-import { evaluator, type Layer, type Network, type Tensor, type Weights } from '../../runtime/layers.js';
-import { OnnxGraph, type Port } from './onnx-proto.js';
+import {
+  BATCH_NORM_EPSILON,
+  evaluator,
+  type Layer,
+  margin,
+  type Network,
+  type Tensor,
+  type Weights,
+} from '../../runtime/layers.js';
+import { ELEMENT_TYPES, OnnxGraph } from './onnx-proto.js';
+import { compileRecurrent } from './onnx-recurrent.js';
 
-/** Compiles a network. Sequences are laid out as in TensorFlow: URL, step, channel. */
-export function toOnnx({ layers, output }: Network, weights: Weights, classCount: number): Uint8Array {
-  const ports: Port[] = [
-    { name: 'tokens', type: 'int32', shape: ['urls', 'length'] },
-    { name: 'pooled', type: 'float32', shape: ['urls', POOLED_WIDTH] },
-    { name: 'evidence', type: 'float32', shape: ['urls', classCount] },
-  ];
+/** Compiles a network. Values are laid out as in TensorFlow: URL first, channel last. */
+export function toOnnx(
+  { inputs, layers, output }: Network,
+  weights: Weights,
+  classCount: number,
+): Uint8Array {
   const graph = new OnnxGraph();
   const used = new Set<string>();
   const valueAt = evaluator(
@@ -17,21 +24,32 @@ export function toOnnx({ layers, output }: Network, weights: Weights, classCount
     (layer, inputs) => compile(graph, layer, inputs, (part) => weights[`${layer.name}.${part}`]),
   );
   const name = graph.node('Identity', [valueAt(output)], {}, 'logits');
-  const inputs = ports.filter((port) => used.has(port.name));
-  return graph.encode(inputs, { name, type: 'float32', shape: ['urls', classCount] });
+  return graph.encode(
+    inputs.filter((input) => used.has(input.name)),
+    { name, type: 'float32', shape: [classCount] },
+  );
 }
 
 function compile(graph: OnnxGraph, layer: Layer, inputs: string[], weight: (part: string) => Tensor): string {
   const [x] = inputs;
   const constant = (part: string): string => graph.constant(weight(part).data, weight(part).shape);
   const transpose = (value: string, ...perm: number[]): string => graph.node('Transpose', [value], { perm });
+  const scalar = (value: number): string => graph.constant(Float32Array.of(value), []);
+  const overImages = (op: string, size: number, stride: number, ...operands: string[]): string => {
+    const window = {
+      kernel_shape: [size, size],
+      strides: [stride, stride],
+      pads: Array(4).fill(margin(size)),
+    };
+    return transpose(graph.node(op, [transpose(x, 0, 3, 1, 2), ...operands], window), 0, 2, 3, 1);
+  };
   switch (layer.op) {
     case 'embed':
       return graph.node('Gather', [constant('table'), x]);
     case 'conv': {
       const [size] = weight('kernel').shape;
       const kernel = transpose(constant('kernel'), 2, 1, 0);
-      const pads = [Math.floor((size - 1) / 2), Math.ceil((size - 1) / 2)];
+      const pads = [margin(size), size - 1 - margin(size)];
       return transpose(graph.node('Conv', [transpose(x, 0, 2, 1), kernel], { pads }), 0, 2, 1);
     }
     case 'maxPool': {
@@ -40,13 +58,14 @@ function compile(graph: OnnxGraph, layer: Layer, inputs: string[], weight: (part
     }
     case 'globalMax':
       return graph.node('ReduceMax', [x], { axes: [1], keepdims: 0 });
-    case 'biLstm': {
-      const units = weight('forwardBias').data.length / 4;
-      const operands = lstmOperands(graph, units, weight);
-      const attributes = { direction: 'bidirectional', hidden_size: units };
-      const states = graph.node('LSTM', [transpose(x, 1, 0, 2), ...operands], attributes);
+    case 'biLstm':
+    case 'lstm':
+    case 'rnn': {
+      const states = compileRecurrent(graph, layer.op, transpose(x, 1, 0, 2), weight);
       return graph.node('Reshape', [transpose(states, 2, 0, 1, 3), graph.integers(0, 0, -1)]);
     }
+    case 'lastStep':
+      return graph.node('Flatten', [graph.node('Gather', [x, graph.integers(-1)], { axis: 1 })]);
     case 'attention': {
       const scores = graph.node('Reshape', [
         graph.node('MatMul', [x, constant('query')]),
@@ -69,33 +88,48 @@ function compile(graph: OnnxGraph, layer: Layer, inputs: string[], weight: (part
       return graph.node('Concat', inputs, { axis: 1 });
     case 'add':
       return inputs.reduce((sum, term) => graph.node('Add', [sum, term]));
-  }
-}
-
-/** ONNX orders gates input, output, forget, cell; these are their places in TensorFlow's order. */
-const GATES = [0, 3, 1, 2];
-
-/** TensorFlow stacks input and recurrent weights in one kernel. ONNX wants them apart, and transposed. */
-function lstmOperands(graph: OnnxGraph, units: number, weight: (part: string) => Tensor): string[] {
-  const columns = GATES.flatMap((gate) => Array.from({ length: units }, (_, unit) => gate * units + unit));
-  const directions = ['forward', 'backward'];
-  const kernelRows = (start: number, length: number): string => {
-    const values = directions.flatMap((direction) => {
-      const { data } = weight(`${direction}Kernel`);
-      return columns.flatMap((column) =>
-        Array.from({ length }, (_, row) => data[(start + row) * 4 * units + column]),
+    case 'flatten':
+      return graph.node('Flatten', [x]);
+    case 'batchNorm': {
+      const deviation = graph.node('Sqrt', [
+        graph.node('Add', [constant('variance'), scalar(BATCH_NORM_EPSILON)]),
+      ]);
+      const gain = graph.node('Div', [constant('scale'), deviation]);
+      const shift = graph.node('Sub', [constant('offset'), graph.node('Mul', [constant('mean'), gain])]);
+      return graph.node('Add', [graph.node('Mul', [x, gain]), shift]);
+    }
+    case 'dropout':
+      return x;
+    case 'conv2d': {
+      const kernel = transpose(constant('kernel'), 3, 2, 0, 1);
+      return overImages('Conv', weight('kernel').shape[0], layer.stride, kernel, constant('bias'));
+    }
+    case 'maxPool2d':
+      return overImages('MaxPool', layer.size, layer.stride);
+    case 'rbf': {
+      const centres = constant('centres');
+      const lengths = [x, centres].map((value, at) =>
+        graph.node('ReduceSumSquare', [value], { axes: [1 - at] }),
       );
-    });
-    return graph.constant(Float32Array.from(values), [2, 4 * units, length]);
-  };
-  const biases = directions.flatMap((direction) => [
-    ...columns.map((column) => weight(`${direction}Bias`).data[column]),
-    ...columns.map(() => 0),
-  ]);
-  const width = weight('forwardKernel').shape[0] - units;
-  return [
-    kernelRows(0, width),
-    kernelRows(width, units),
-    graph.constant(Float32Array.from(biases), [2, 8 * units]),
-  ];
+      const twice = graph.node('Mul', [graph.node('MatMul', [x, centres]), scalar(2)]);
+      const closeness = graph.node('Sub', [twice, graph.node('Add', lengths)]);
+      return graph.node('Exp', [graph.node('Mul', [closeness, scalar(layer.gamma)])]);
+    }
+    case 'forest': {
+      const [feature, left, threshold, shares] = ['feature', 'left', 'threshold', 'shares'].map(constant);
+      const cast = (value: string): string => graph.node('Cast', [value], { to: ELEMENT_TYPES.int64 });
+      const zeros = graph.node('Mul', [graph.node('ReduceMax', [x], { axes: [1] }), scalar(0)]);
+      let nodes = cast(graph.node('Add', [zeros, constant('roots')]));
+      const [features, lefts] = [cast(feature), cast(left)];
+      for (let level = 0; level < layer.depth; level++) {
+        const values = graph.node('GatherElements', [x, graph.node('Gather', [features, nodes])], {
+          axis: 1,
+        });
+        const isAbove = graph.node('Greater', [values, graph.node('Gather', [threshold, nodes])]);
+        nodes = graph.node('Add', [graph.node('Gather', [lefts, nodes]), cast(isAbove)]);
+      }
+      const leaves = graph.node('Gather', [shares, nodes]);
+      return graph.node('Log', [graph.node('ReduceMean', [leaves], { axes: [1], keepdims: 0 })]);
+    }
+  }
 }

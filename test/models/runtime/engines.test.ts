@@ -7,7 +7,7 @@ import { openEngine } from '../../../models/runtime/engines/select.js';
 import type { EngineChoice } from '../../../models/runtime/model.js';
 import { openModel } from '../../../models/runtime/open-model.js';
 import { madeUpUrls } from '../../support/made-up-urls.js';
-import { judge } from '../../support/scoring.js';
+import { assertClose, judge } from '../../support/scoring.js';
 
 const urls = [
   ...madeUpUrls(300).map(({ url }) => url),
@@ -28,12 +28,6 @@ async function scoresOn(engine: EngineChoice, batches: string[][], threads = 1) 
   } finally {
     await model.close();
   }
-}
-
-function assertClose(actual: number[], expected: number[], tolerance: number) {
-  assert.equal(actual.length, expected.length);
-  const gap = Math.max(...actual.map((value, index) => Math.abs(value - expected[index])));
-  assert.ok(gap <= tolerance, `scores differ by ${gap}`);
 }
 
 const expected = await scoresOn('cpu', [urls]);

@@ -11,7 +11,7 @@ const setup = { bundle: await readBundle(), engine: 'cpu', earlyExit: true } as 
 const REAL_THREAD = new URL('../../../models/runtime/threads/inference-thread.js', import.meta.url);
 const views = ['example.org/a', 'paypal-login.example.top/verify'];
 
-/** A pool of real threads, of which the first `failures` run `fault` when they get a job. */
+/** The first `failures` threads run `fault` when they get a job, and later ones are real. */
 async function faultyPool(fault: string, failures: number) {
   const dir = temporaryFolder();
   const script = join(dir, 'thread.mjs');
@@ -21,8 +21,10 @@ async function faultyPool(fault: string, failures: number) {
      import { parentPort, threadId } from 'node:worker_threads';
      const isFaulty = readdirSync('${dir}').length <= ${failures};
      writeFileSync('${dir}/' + threadId, '');
-     await import('${REAL_THREAD}');
-     if (isFaulty) parentPort.prependListener('message', () => { ${fault} });`,
+     if (isFaulty) {
+       parentPort.on('message', () => { ${fault} });
+       parentPort.postMessage('cpu');
+     } else await import('${REAL_THREAD}');`,
   );
   const causes: string[] = [];
   const onRestart = (cause: Error) => causes.push(cause.message);
@@ -44,17 +46,17 @@ const FAULTS = [
 ];
 
 for (const [name, fault, cause] of FAULTS) {
-  test(`a thread that ${name} is replaced, and all its jobs are repeated`, async () => {
+  test(`a thread that ${name} is replaced, and all its jobs are repeated`, async (t) => {
     const { pool, causes } = await faultyPool(fault, 1);
+    t.after(() => pool.close());
     const repeated = await Promise.all(views.map((view) => pool.score([view])));
     assert.deepEqual(repeated, await Promise.all(views.map((view) => pool.score([view]))));
     assert.deepEqual(causes, [cause]);
-    await pool.close();
   });
 }
 
-test('a failure that keeps coming back is final, and names its cause', async () => {
+test('a failure that keeps coming back is final, and names its cause', async (t) => {
   const { pool } = await faultyPool('throw new Error("device lost")', 3);
+  t.after(() => pool.close());
   await assert.rejects(pool.score(views), /inference failed 3 times in a row: device lost/);
-  await pool.close();
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { configureTensorFlow, loadTensorFlow } from '../../../models/runtime/tensorflow/load.js';
 import { lstm } from '../../../models/runtime/tensorflow/lstm.js';
-import { crossEntropy } from '../../../models/training/loss.js';
+import { crossEntropy } from '../../../models/training/learners/loss.js';
 import { fitCalibration } from '../../../models/training/platt.js';
 import { Random } from '../../../models/training/random.js';
 
@@ -30,7 +30,7 @@ test('a malicious row pushes away from benign and towards no class in particular
   const classes = ['benign', 'phishing', 'malware'];
   const [binary, named] = (['malicious', 'malware'] as const).map((label) => {
     const logits = new Float32Array(3);
-    crossEntropy(logits, 0, classes, label);
+    crossEntropy()(logits, classes, label);
     return logits;
   });
   assert.ok(binary[0] > 0 && binary[1] < 0 && binary[1] === binary[2]);

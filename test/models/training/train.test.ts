@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { readBundle } from '../../../models/runtime/bundle.js';
 import { openModel } from '../../../models/runtime/open-model.js';
 import { train } from '../../../models/training/train.js';
+import { QUIET } from '../../support/architectures.js';
 import { runCli, temporaryFolder } from '../../support/cli.js';
 import { madeUpUrls, writeLabelled } from '../../support/made-up-urls.js';
 import { judge } from '../../support/scoring.js';
@@ -12,7 +13,6 @@ import { judge } from '../../support/scoring.js';
 const dir = temporaryFolder();
 const rows = madeUpUrls(1500);
 const data = writeLabelled(join(dir, 'own.csv'), rows);
-const quiet = { note() {}, advance() {} };
 
 async function judgeWith(bundle: string | undefined, urls: string[]) {
   const model = await openModel({ dir: bundle, engine: 'cpu' });
@@ -42,13 +42,13 @@ test('a stopped run resumes to the very bundle that an unbroken run gives', asyn
     .slice(0, 500)
     .map(({ url, label }) => ({ url, label: label === 'benign' ? label : 'malicious' }));
   const options = { data: [writeLabelled(join(dir, 'binary.csv'), binary)], epochs: 2, seed: 5 };
-  const unbroken = await train({ ...options, out: join(dir, 'unbroken') }, quiet);
+  const unbroken = await train({ ...options, out: join(dir, 'unbroken') }, QUIET);
   assert.deepEqual(unbroken.classes, ['benign', 'malicious']);
 
   const out = join(dir, 'resumed');
-  await assert.rejects(train({ ...options, out }, { ...quiet, advance: (done) => assert.ok(done < 0.7) }));
+  await assert.rejects(train({ ...options, out }, { ...QUIET, advance: (done) => assert.ok(done < 0.7) }));
   const notes: string[] = [];
-  const resumed = await train({ ...options, out }, { ...quiet, note: (line) => notes.push(line) });
+  const resumed = await train({ ...options, out }, { ...QUIET, note: (line) => notes.push(line) });
   assert.match(notes.join('\n'), /Resuming from the checkpoint/);
   assert.deepEqual(resumed.files, unbroken.files);
   assert.deepEqual(readdirSync(join(out, 'training')), ['test.tsv', 'validation.tsv']);
@@ -94,7 +94,7 @@ test('data of one kind is refused', async () => {
     rows.filter(({ label }) => label === 'benign'),
   );
   await assert.rejects(
-    train({ data: [benign], epochs: 1, seed: 1, out: join(dir, 'none') }, quiet),
+    train({ data: [benign], epochs: 1, seed: 1, out: join(dir, 'none') }, QUIET),
     /too few bad URLs/,
   );
 });

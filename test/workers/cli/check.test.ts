@@ -52,7 +52,10 @@ test('a real bundle is swapped under load, and a damaged one is refused', async 
   const [model, log] = [temporaryFolder(), recordingLog()];
   const shipped = fileURLToPath(import.meta.resolve('#package/models/pretrained'));
   cpSync(shipped, model, { recursive: true });
-  const pipeline = await openFakePipeline({ model, engine: 'cpu', reloadSeconds: 0.05 }, { log, openModel });
+  const pipeline = await openFakePipeline(
+    { model: [model], engine: 'cpu', reloadSeconds: 0.05 },
+    { log, openModel },
+  );
   t.after(() => pipeline.close());
   let count = 0;
   const labelOne = async () => (await pipeline.label([recordOf(`https://a.example/${count++}`)]))[0].model;

@@ -179,7 +179,7 @@ test('a new bundle takes over without losing a call or serving an old score', as
   const bundles = [old, undefined, fakeModel({ version: 'fake-2', digest: 'second', score: allMalware })];
   const [log, meter] = [recordingLog(), createMetrics()];
   const openModel = async () => bundles.shift() ?? assert.fail('the weights are damaged');
-  const pipeline = await openFakePipeline({ model: dir, reloadSeconds: 0.01 }, { log, meter, openModel });
+  const pipeline = await openFakePipeline({ model: [dir], reloadSeconds: 0.01 }, { log, meter, openModel });
   t.after(() => pipeline.close());
   const summary = async (url: string) => {
     const [{ model, verdict }] = await pipeline.label([recordOf(url)]);
@@ -208,7 +208,7 @@ test('a new bundle takes over without losing a call or serving an old score', as
 
 async function withShadow(shadow: FakeModel) {
   const [log, meter] = [recordingLog(), createMetrics()];
-  const openModel = async ({ dir }: { dir?: string }) => (dir ? shadow : fakeModel());
+  const openModel = async ({ dir }: { dir?: unknown }) => (dir ? shadow : fakeModel());
   const pipeline = await openFakePipeline(
     { shadowModel: 'shadow', reloadSeconds: 0 },
     { log, meter, openModel },

@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { cacheFolder } from '../../../models/training/download/cache-folder.js';
 import { findSource, SOURCES, type Source } from '../../../models/training/download/sources.js';
 import { messageOf } from '../../pipeline/log.js';
 import { defineCommand } from '../command.js';
@@ -22,7 +22,7 @@ export const command = defineCommand({
       return;
     }
     const { downloadSource } = await import('../../../models/training/download/download-source.js');
-    const dir = dataDir ?? join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'urlsieve', 'data');
+    const dir = dataDir ?? cacheFolder('data');
     const wanted = operands.length > 0 ? operands.map((name) => named(name, nonCommercial)) : SOURCES;
     const failed: string[] = [];
     for (const source of wanted) {

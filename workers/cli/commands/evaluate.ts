@@ -7,7 +7,9 @@ import { defineCommand } from '../command.js';
 import { evaluationSummary, refitSummary } from '../evaluation-summary.js';
 import { labelSettings } from '../label-settings.js';
 import { modelSettings } from '../pipeline-settings.js';
+import { runCrossValidation } from '../run-cross-validation.js';
 import { decimal, files, integer, text, UsageError, type Values } from '../settings.js';
+import { trainingSettings } from '../training-settings.js';
 
 const RATE = { min: 1e-6, max: 0.5 };
 
@@ -26,19 +28,32 @@ const settings = {
   maliciousRate: decimal('As --suspicious-rate, for those called malicious', RATE),
   hostSuspiciousRate: decimal('As --suspicious-rate, for host-only records', RATE),
   hostMaliciousRate: decimal('As --malicious-rate, for host-only records', RATE),
+  folds: integer('Cross-validate: train and test on this many stratified folds', { min: 2, max: 20 }),
+  seeds: integer('Repeat the folds with this many seeds', { min: 1, max: 20 }).default(3),
+  ...trainingSettings,
 };
+
+const TRAINING_ONLY = ['arch', 'epochs', 'smote', 'isolationForest', 'noise'] as const;
 
 export const command = defineCommand({
   settings,
 
   async run(values) {
+    const { folds } = values;
+    if (folds !== undefined) return runCrossValidation({ ...values, folds });
+    if (TRAINING_ONLY.some((name) => values[name] !== undefined)) {
+      throw new UsageError('training settings take effect only with --folds');
+    }
     const [{ openModel }, { scoreFiles }, { writeReport }] = await Promise.all([
       import('../../../models/runtime/open-model.js'),
       import('../../../models/training/evaluation/score-files.js'),
       import('../../../models/training/evaluation/report/write-report.js'),
     ]);
     const { model: dir, engine, threads, earlyExit, resamples, unseenShare } = values;
-    const bundle = await readBundle(dir);
+    if (values.refit !== undefined && (dir?.length ?? 0) > 1) {
+      throw new UsageError("an ensemble's thresholds follow from its members', so refit each on its own");
+    }
+    const bundle = await readBundle(dir?.[0]);
     const budgets = budgetsOf(values, bundle.manifest.budgets);
     const model = await openModel({ dir, engine, threads, earlyExit });
     const { urls, hosts, ...inputs } = await scoreFiles(model, values).finally(() => model.close());
@@ -50,7 +65,7 @@ export const command = defineCommand({
       ...inputs,
       resamples,
       ...evaluate(urls, hosts, { classes, resamples, unseenShare }),
-      history: bundle.manifest.training.history,
+      history: (dir?.length ?? 0) > 1 ? [] : bundle.manifest.training.history,
     };
     console.log(evaluationSummary(report));
     console.log(`\nWrote ${(await writeReport(values.out, report)).join(' and ')}`);

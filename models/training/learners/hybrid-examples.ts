@@ -1,14 +1,16 @@
-import { type Anatomy, anatomyOf } from '../url/anatomy.js';
-import type { Standings } from '../url/reputation.js';
-import { paddedLength } from '../url/tokens.js';
-import { onAddress, onFreeHost, serviceLink } from './augment/hard-negatives.js';
-import { lookAlike } from './augment/look-alikes.js';
-import type { Label } from './corpus/labelled-url.js';
-import type { Sample } from './corpus/samples.js';
-import { drawsOf } from './corpus/source-mix.js';
-import type { Tally } from './corpus/tally.js';
-import type { Random } from './random.js';
-import { RECIPE } from './recipe.js';
+import { type Anatomy, anatomyOf } from '../../url/anatomy.js';
+import type { Standings } from '../../url/reputation.js';
+import { paddedLength } from '../../url/tokens.js';
+import { onAddress, onFreeHost, serviceLink } from '../augment/hard-negatives.js';
+import { lookAlike } from '../augment/look-alikes.js';
+import type { Label } from '../corpus/labelled-url.js';
+import type { Sample } from '../corpus/samples.js';
+import { drawsOf } from '../corpus/source-mix.js';
+import { garble } from '../preparation/noise.js';
+import { splice } from '../preparation/smote.js';
+import type { Random } from '../random.js';
+import { RECIPE } from '../recipe.js';
+import type { Course } from './learner.js';
 
 /** What one step of training is shown of one URL. */
 export interface Example {
@@ -17,17 +19,11 @@ export interface Example {
   label: Label;
 }
 
-export interface TrainingSet {
-  samples: readonly Sample[];
-  topHosts: readonly string[];
-  tally: Tally;
-}
-
 const WEB_ASSET = /\/.*\/.*\.(?:js|css|png|jpg|svg|webp|woff2|json)(?:$|\?)/;
 const UNKNOWN: Standings = { site: 0, host: 0 };
 
 /** Draws an epoch: the corpus by its mix, and made-up neighbours that cover its holes. */
-export function drawExamples({ samples, topHosts, tally }: TrainingSet, random: Random): Example[] {
+export function drawExamples({ samples, topHosts, tally, noise }: Course, random: Random): Example[] {
   const examples: Example[] = [];
   const add = (
     view: string,
@@ -35,7 +31,7 @@ export function drawExamples({ samples, topHosts, tally }: TrainingSet, random: 
     counted: 'benign' | 'bad' | null,
     hide = RECIPE.hideStanding,
   ): void => {
-    const anatomy = anatomyOf(view);
+    const anatomy = anatomyOf(garble(view, noise, random));
     if (anatomy.kind === 'internal') return;
     const standings = random.chance(hide) ? UNKNOWN : tally.standingsWithout(anatomy, counted);
     examples.push({ anatomy, standings, label });
@@ -64,14 +60,24 @@ export function drawExamples({ samples, topHosts, tally }: TrainingSet, random: 
     const { kind, pathStart } = anatomyOf(view);
     if (random.chance(RECIPE.badHosts / Math.sqrt(bad))) add(view.slice(0, pathStart), label, 'bad');
     if (random.chance(RECIPE.badRoots / Math.sqrt(bad))) add(`${view.slice(0, pathStart)}/`, label, 'bad');
-    if (kind === 'name' && label === 'phishing' && random.chance(RECIPE.lookAlikes)) {
-      add(lookAlike(view, random), label, null);
+    if (kind === 'name' && label === 'phishing') {
+      if (random.chance(RECIPE.lookAlikes)) add(lookAlike(view, random), label, null);
+      if (random.chance(RECIPE.movedPhishing)) add(onFreeHost(view, random), label, null);
+    }
+    // Kits and payloads turn up on hacked sites and new hosts, where only the path gives them away.
+    if (view.length - pathStart > 8 && random.chance(RECIPE.movedPaths / Math.sqrt(bad))) {
+      const other = random.pick(samples);
+      if (tally.sightings(other.site).benign < 5)
+        add(other.view.slice(0, anatomyOf(other.view).pathStart) + view.slice(pathStart), label, null, 0.7);
     }
   };
 
   for (const sample of samples) {
+    const { view, label, blend } = sample;
     for (let draws = drawsOf(sample); random.chance(draws); draws--) {
-      (sample.label === 'benign' ? addBenign : addBad)(sample);
+      if (blend)
+        add(splice(view, blend.neighbour.view, blend.share), label, label === 'benign' ? label : 'bad');
+      else (label === 'benign' ? addBenign : addBad)(sample);
     }
   }
   for (const host of topHosts) {

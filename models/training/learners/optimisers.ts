@@ -1,5 +1,5 @@
-import { bagScale, EVIDENCE_OFFSET, HashedBranch, ROW_WIDTH } from '../runtime/hashed-branch.js';
-import { type Features, QUERY_BAG } from '../url/features.js';
+import { bagScale, EVIDENCE_OFFSET, HashedBranch, ROW_WIDTH } from '../../runtime/hashed-branch.js';
+import { type Features, QUERY_BAG } from '../../url/features.js';
 
 /** Adam in place on one array. As TensorFlow.js operations it costs more than the network does. */
 export function adam(
@@ -19,9 +19,7 @@ export function adam(
 }
 
 /** Keeps the first steps of a rare feature small, so that one URL cannot be learnt by heart. */
-export const PRIOR = { squares: 0.01 };
-/** Within this bound the table rounds to bytes without loss of accuracy. */
-export const TABLE_BOUND = 4;
+const PRIOR_SQUARES = 0.01;
 
 /** The hashed branch with Adagrad on only the rows that a URL touches. */
 export class TrainableBranch extends HashedBranch {
@@ -47,7 +45,7 @@ export class TrainableBranch extends HashedBranch {
       for (; index < end; index++) {
         const row = this.rowOf(hashes[index]);
         squares[row / ROW_WIDTH] += square;
-        const step = (rate * scale) / Math.sqrt(squares[row / ROW_WIDTH] + PRIOR.squares);
+        const step = (rate * scale) / Math.sqrt(squares[row / ROW_WIDTH] + PRIOR_SQUARES);
         for (let column = 0; column < ROW_WIDTH; column++)
           table[row + column] -= step * gradient[at + column];
       }
@@ -61,6 +59,6 @@ export class TrainableBranch extends HashedBranch {
     const slope = gradient / (1 + Math.exp(-this.table[cell] - EVIDENCE_OFFSET));
     const row = Math.floor(cell / ROW_WIDTH);
     this.squares[row] += slope ** 2;
-    this.table[cell] -= (4 * rate * slope) / Math.sqrt(this.squares[row] + PRIOR.squares);
+    this.table[cell] -= (4 * rate * slope) / Math.sqrt(this.squares[row] + PRIOR_SQUARES);
   }
 }

@@ -1,0 +1,40 @@
+import type { Tensor } from '../../runtime/layers.js';
+import { type Encoder, encodeAll, type Tables } from '../../url/baselines/encoder.js';
+import { type BaselineEncoder, ENCODERS } from '../../url/baselines/encoders.js';
+import { type Sample, textOfSample } from '../corpus/samples.js';
+import { garble } from '../preparation/noise.js';
+import { splice } from '../preparation/smote.js';
+import type { Random } from '../random.js';
+import type { Course } from './learner.js';
+
+/** Fits a published model's encoder to a course, and encodes the course's samples. */
+export class BaselineExamples {
+  readonly tables: Tables;
+  readonly encoder: Encoder;
+
+  constructor(
+    readonly course: Course,
+    name: BaselineEncoder,
+  ) {
+    this.tables = ENCODERS[name].fit(course.samples.filter(({ blend }) => !blend).map(textOfSample));
+    this.encoder = ENCODERS[name].open(this.tables);
+  }
+
+  encode(samples: readonly Sample[], random: Random): Tensor<Float32Array | Int32Array> {
+    const mixesFeatures = this.encoder.holds === 'features';
+    const texts = samples.map((sample) => {
+      const { blend } = sample;
+      const text = textOfSample(sample);
+      const mixed = blend && !mixesFeatures ? splice(text, textOfSample(blend.neighbour), blend.share) : text;
+      return garble(mixed, this.course.noise, random);
+    });
+    const tensor = encodeAll(this.encoder, texts);
+    samples.forEach(({ blend }, row) => {
+      if (!blend || !mixesFeatures) return;
+      encodeAll(this.encoder, [textOfSample(blend.neighbour)]).data.forEach((value, column, { length }) => {
+        tensor.data[row * length + column] += blend.share * (value - tensor.data[row * length + column]);
+      });
+    });
+    return tensor;
+  }
+}

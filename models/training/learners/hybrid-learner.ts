@@ -1,0 +1,101 @@
+import { POOLED_WIDTH, ROW_WIDTH, TABLE_UNIT } from '../../runtime/hashed-branch.js';
+import type { Batch, Network, Weights } from '../../runtime/layers.js';
+import type { Tables } from '../../url/baselines/encoder.js';
+import { Features, TEXT_BAGS } from '../../url/features.js';
+import { paddedLength, writeTokens } from '../../url/tokens.js';
+import type { Random } from '../random.js';
+import { RECIPE } from '../recipe.js';
+import { Descent, type Design } from './descent.js';
+import { drawExamples, type Example, toBatches } from './hybrid-examples.js';
+import { batchSizeFor, type Course, type Learner, type Lesson, type Step } from './learner.js';
+import { TrainableBranch } from './optimisers.js';
+
+/** Trains the network on TensorFlow, and the hashed branch's rows beside it. */
+export class HybridLearner implements Learner {
+  readonly network: Network;
+  readonly weights: Weights;
+  readonly memory: Record<string, Float32Array>;
+  readonly #descent: Descent;
+  readonly #branch: TrainableBranch;
+  readonly #features = Array.from({ length: RECIPE.batchSize }, () => new Features());
+
+  /** `earlier` holds the tables of a bundle to fine-tune. */
+  constructor(
+    readonly course: Course,
+    design: Design,
+    earlier?: Tables,
+  ) {
+    const table = earlier
+      ? new Float32Array(earlier.table).map((value) => value * TABLE_UNIT)
+      : new Float32Array(RECIPE.tableRows * ROW_WIDTH);
+    const squares = earlier
+      ? Float32Array.from(earlier.firmness, (power) => 2 ** power)
+      : new Float32Array(RECIPE.tableRows);
+    this.network = design.network;
+    this.weights = design.weights;
+    this.#descent = new Descent(design);
+    this.#branch = new TrainableBranch(table, squares);
+    this.memory = { ...this.#descent.moments, table, squares };
+  }
+
+  planEpoch(random: Random): Lesson[] {
+    const size = batchSizeFor(this.course, RECIPE.batchSize);
+    return toBatches(drawExamples(this.course, random), size, random).map(
+      (examples) => (step) => this.#learn(examples, step),
+    );
+  }
+
+  /** `firmness` is how much training each row has had, as a power of two. Fine-tuning moves firm rows less. */
+  tables(): Tables {
+    const { table, squares } = this.#branch;
+    return { table: toBytes(table, (value) => value / TABLE_UNIT), firmness: toBytes(squares, Math.log2) };
+  }
+
+  #learn(examples: readonly Example[], step: Step): number[] {
+    const classCount = this.course.classes.length;
+    const labels = examples.map(({ label }) => label);
+    const batch = this.#encode(examples, step.random);
+    const { losses, gradients } = this.#descent.step(batch, labels, step, ['pooled', 'evidence']);
+    const rate = step.pace * RECIPE.tableLearningRate;
+    examples.forEach((_, row) => {
+      const features = this.#features[row];
+      this.#branch.learnPooled(features, gradients.pooled, row * POOLED_WIDTH, rate);
+      for (let index = 1; index < classCount; index++) {
+        this.#branch.learnQuery(features, index, gradients.evidence[row * classCount + index], rate);
+      }
+    });
+    return losses;
+  }
+
+  #encode(examples: readonly Example[], random: Random): Batch {
+    const rows = examples.length;
+    const length = paddedLength(examples[0].anatomy);
+    const classCount = this.course.classes.length;
+    const tokens = { shape: [rows, length], data: new Int32Array(rows * length) };
+    const pooled = { shape: [rows, POOLED_WIDTH], data: new Float32Array(rows * POOLED_WIDTH) };
+    const evidence = { shape: [rows, classCount], data: new Float32Array(rows * classCount) };
+    examples.forEach(({ anatomy, standings }, row) => {
+      const features = this.#features[row];
+      features.read(anatomy, standings);
+      dropTextFeatures(features, random);
+      writeTokens(anatomy, tokens.data, row * length);
+      this.#branch.pool(features, pooled.data, row * POOLED_WIDTH);
+      this.#branch.weighQuery(features, evidence.data, row * classCount, classCount);
+    });
+    return { tokens, pooled, evidence };
+  }
+}
+
+function dropTextFeatures({ hashes, bagEnds }: Features, random: Random): void {
+  let kept = 0;
+  for (let bag = 0, index = 0; bag < bagEnds.length; bag++) {
+    for (; index < bagEnds[bag]; index++) {
+      if (bag >= TEXT_BAGS || !random.chance(RECIPE.featureDropout)) hashes[kept++] = hashes[index];
+    }
+    bagEnds[bag] = kept;
+  }
+}
+
+function toBytes(values: Float32Array, scale: (value: number) => number): Int8Array {
+  return new Int8Array(values.map((value) => Math.max(-127, Math.min(127, Math.round(scale(value))))));
+}

@@ -1,0 +1,47 @@
+import type { Network, Weights } from '../../runtime/layers.js';
+import type { Tables } from '../../url/baselines/encoder.js';
+import type { Sample } from '../corpus/samples.js';
+import type { Tally } from '../corpus/tally.js';
+import type { Random } from '../random.js';
+
+/** What a model is to learn from. */
+export interface Course {
+  /** Benign comes first. */
+  classes: string[];
+  samples: readonly Sample[];
+  topHosts: readonly string[];
+  tally: Tally;
+  /** The share of letters to replace at random each time a URL is shown. */
+  noise: number;
+  seed: number;
+}
+
+export interface Step {
+  /** Counts from 1 over the whole of training. */
+  number: number;
+  /** The share of the full learning rate to use. */
+  pace: number;
+  random: Random;
+}
+
+/** Learns from one batch, and returns the loss of each prediction that it made. */
+export type Lesson = (step: Step) => number[];
+
+/** A model in training. */
+export interface Learner {
+  readonly network: Network;
+  readonly weights: Weights;
+  /** All else that lessons change, so that a checkpoint can restore it. */
+  readonly memory: Record<string, Float32Array>;
+  planEpoch(random: Random): Lesson[];
+  /** The encoder's tables, as a bundle stores them. */
+  tables(): Tables;
+}
+
+const FEWEST_STEPS = 200;
+const SMALLEST_BATCH = 16;
+
+/** A small file still gets enough steps an epoch, from smaller batches. */
+export function batchSizeFor({ samples }: Course, usual: number): number {
+  return Math.min(usual, Math.max(SMALLEST_BATCH, Math.floor(samples.length / FEWEST_STEPS)));
+}
