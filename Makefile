@@ -59,3 +59,8 @@ test-node24: $(NODE24)/node_modules/node/bin/node
 # The image models, which download ImageNet weights, and every other model on a real corpus.
 test-models: build
 	node --test --test-reporter=spec dist/test/models/training/architectures/published.suite.js
+
+# Needs Debian's squid and rsyslog-kafka, Python with pip, and the npm and PyPI registries.
+.PHONY: test-interop
+test-interop: build
+	node dist/deploy/services/main.js share node --test --test-reporter=spec dist/test/interop/*.suite.js

@@ -8,18 +8,23 @@ import { readLogFile } from './log-file.js';
 
 const MAIL_HEAD_BYTES = 16_384;
 
+/** Old Macs end lines with a lone carriage return. */
+function openingOf(head: Buffer): string {
+  return head.toString('utf8', 0, MAIL_HEAD_BYTES).replace(/\r\n?/g, '\n');
+}
+
 /** A log is judged by its first line, so that one that is still being written is not kept waiting. */
 function showsItsKind(head: Buffer): boolean {
-  const text = head.toString('utf8', 0, MAIL_HEAD_BYTES).trimStart();
+  const text = openingOf(head).trimStart();
   const mayBeMail = /^(?:From |[\w-]+: )/.test(text);
-  return head.length >= MAIL_HEAD_BYTES || (mayBeMail ? /\n\r?\n/ : /[\r\n]/).test(text);
+  return head.length >= MAIL_HEAD_BYTES || text.includes(mayBeMail ? '\n\n' : '\n');
 }
 
 /** The records of a file or a pipe, in batches and in order. Rejects if the file itself cannot be read. */
 export async function* readFile(file: Chunks, options: ReaderOptions): AsyncGenerator<Entry[]> {
   const [head, chunks] = await peek(await contentOf(file), showsItsKind);
   const isAuto = options.format === 'auto';
-  if (options.format === 'eml' || (isAuto && looksLikeMail(head))) {
+  if (options.format === 'eml' || (isAuto && looksLikeMail(Buffer.from(openingOf(head))))) {
     yield* (await import('./mail-file.js')).readMailFile(chunks, options);
     return;
   }

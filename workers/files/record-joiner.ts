@@ -1,4 +1,5 @@
 import { LIMITS } from '../formats/limits.js';
+import { refusalOr } from '../formats/reading.js';
 import { splitColumns } from '../formats/syntaxes/columns.js';
 import { parseJson } from '../formats/syntaxes/json.js';
 
@@ -75,6 +76,8 @@ export class RecordJoiner {
   }
 }
 
+/** A member nested too deeply to be written again is still a record, and a bad one. */
 function asRecord(member: unknown): string {
-  return typeof member === 'string' ? member : JSON.stringify(member);
+  const text = typeof member === 'string' ? member : refusalOr(() => JSON.stringify(member));
+  return typeof text === 'string' ? text : '{';
 }

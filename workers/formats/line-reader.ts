@@ -168,12 +168,13 @@ export class LineReader {
 
   /** One record gives one event, so a batch's links are joined. It keeps what all its members agree on. */
   #readBatch(members: unknown[], depth: number): Reading | null {
+    if (members.length > LIMITS.batchMembers) throw overLimit('batchMembers');
     const readings: Reading[] = [];
     const links = new Map<string, Reading['links'][number]>();
     for (const member of members) {
       const reading = this.#readValue(member, depth + 1);
       if (reading === null) return null;
-      readings.push(reading);
+      readings.push({ ...reading, links: [] });
       for (const link of reading.links) links.set(link.target.original, link);
       if (links.size > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
     }

@@ -18,6 +18,9 @@ export function linkOf(text: string): Link | null {
 
 /** A link for each distinct text that is a web URL. */
 export function linksOf(texts: readonly string[]): Link[] {
+  if (texts.length > LIMITS.linkMentions) throw overLimit('linkMentions');
+  if (texts.reduce((sum, { length }) => sum + length, 0) > LIMITS.linkCharacters)
+    throw overLimit('linkCharacters');
   const links: Link[] = [];
   for (const text of texts.length > 1 ? new Set(texts) : texts) {
     const link = linkOf(text);

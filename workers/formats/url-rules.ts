@@ -1,6 +1,7 @@
 import { parse as parseDomain } from 'tldts';
 import { holds, type UrlRule } from './definition.js';
 import { allTexts, asText, type Fields, firstText } from './fields.js';
+import { LIMITS, overLimit } from './limits.js';
 
 const ABSOLUTE = /^[a-z][a-z0-9+.-]*:\/\//i;
 const TUNNEL_URL = /^(?:tcp|ssl|tunnel):\/\//i;
@@ -26,11 +27,21 @@ export function applyRule(rule: UrlRule, fields: Fields): string[] {
     const value = fields(name);
     const logged = typeof value === 'string' ? asText(value) : undefined;
     if (logged !== undefined) return fromUrlField(rule, fields, logged);
-    if (Array.isArray(value)) return allTexts(value).flatMap((url) => fromUrlField(rule, fields, url));
+    if (Array.isArray(value)) return fromUrlList(rule, fields, allTexts(value));
   }
   const path = firstText(fields, rule.path);
   const url = requestedUrl(rule, fields, path, path !== undefined && ABSOLUTE.test(path));
   return url === undefined ? [] : [url];
+}
+
+/** The other fields are looked up once, or a long list would cost its length squared. */
+function fromUrlList(rule: UrlRule, fields: Fields, urls: string[]): string[] {
+  if (urls.length > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
+  const names = [rule.scheme, rule.method, rule.host, rule.port, rule.query].flatMap((names) => names ?? []);
+  const known = new Map(names.map((name) => [name, asText(fields(name))]));
+  if ([...known.values()].some((text = '') => text.length > LIMITS.urlCharacters))
+    throw overLimit('urlCharacters');
+  return urls.flatMap((url) => fromUrlField(rule, (name) => known.get(name), url));
 }
 
 function fromUrlField(rule: UrlRule, fields: Fields, logged: string): string[] {

@@ -83,3 +83,12 @@ test('a file that is not text is refused by name', async () => {
   await assert.rejects(entriesOf('PK\x03\x04 and so on'), /Excel workbook/);
   assert.deepEqual(await found(''), []);
 });
+
+test('mail and vendor columns read the same when they are saved again', async () => {
+  assert.deepEqual(await found('Subject: x\rTo: a@b.example\r\rsee http://a.example/\r'), [
+    ['http://a.example/'],
+  ]);
+  const { record, urls } = FIXTURES.find(({ name }) => name === 'Umbrella') ?? assert.fail();
+  for (const delimiter of [';', '\t'])
+    assert.deepEqual(await found(record.replaceAll('","', `"${delimiter}"`)), [urls]);
+});

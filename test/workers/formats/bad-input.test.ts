@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
 import avro from 'avsc';
 import fc from 'fast-check';
+import { run } from '../../../deploy/services/programs.js';
 import { decodeAvro } from '../../../workers/formats/avro/decode.js';
 import { parseHeader } from '../../../workers/formats/header.js';
 import { LIMITS } from '../../../workers/formats/limits.js';
 import { RecordError, refusalOr } from '../../../workers/formats/reading.js';
+import { parseJsonLines } from '../../support/cli.js';
 import { entriesOf, FIXTURES, outcome, resultOf } from '../../support/records.js';
 
 const times = <T>(count: number, make: (index: number) => T) =>
@@ -28,6 +31,10 @@ const RECORDS_OF_SIZE: [limit: keyof typeof LIMITS, code: string, make: (size: n
     'too_many_links',
     (size) => `Subject: x\n\n${times(size, (n) => `http://a.example/${n}`).join(' ')}`,
   ],
+  ['linkMentions', 'too_many_links', (size) => `Subject: x\n\n${'www.a.example '.repeat(size)}`],
+  ['batchMembers', 'too_large', (size) => 'a.example\n'.repeat(size)],
+  ['mailLines', 'too_large', (size) => `Subject: x${'\n'.repeat(size)}`],
+  ['mailTextBytes', 'too_large', (size) => `Subject: x\n\n${' '.repeat(size - 1)}\n`],
   [
     'linkCharacters',
     'too_large',
@@ -67,6 +74,14 @@ test('a record at a limit is read, and one past it is refused with the limit nam
     assert.match((refusal as RecordError).message, new RegExp(`limit of ${LIMITS[limit]} `));
   }
   assert.equal(outcome(await resultOf(MAIL.padEnd(LIMITS.recordBytes + 1))), 'too_large');
+});
+
+test('the costliest records are read or refused within a 256 MB heap and a minute in all', async () => {
+  const script = fileURLToPath(new URL('costly-records.js', import.meta.url));
+  const { stdout } = await run(process.execPath, ['--max-old-space-size=256', script], { timeout: 60_000 });
+  const outcomes = parseJsonLines<{ name: string; result: string | string[] }>(stdout);
+  assert.ok(outcomes.length > 10);
+  for (const { name, result } of outcomes) assert.notEqual(result, 'unreadable', name);
 });
 
 test('an endless line in a file is refused, and the next is read', async () => {

@@ -43,13 +43,16 @@ export function findHtmlLinks(html: string): FoundLink[] {
   let anchor: FoundLink | undefined;
   let prose = '';
 
+  const addLink = (link: FoundLink): void => {
+    if (links.push(link) > LIMITS.linkMentions) throw overLimit('linkMentions');
+  };
   const addText = (text: string): void => {
     if (UNSEEN.has(tag)) return;
     if (anchor === undefined) prose += text;
     else if ((anchor.text ?? '').length < LONGEST_LINK_TEXT) anchor.text = (anchor.text ?? '') + text;
   };
   const endProse = (): void => {
-    if (prose.length > 'www.'.length) for (const url of findUrls(prose)) links.push({ url });
+    if (prose.length > 'www.'.length) for (const url of findUrls(prose)) addLink({ url });
     prose = '';
   };
   const endOpenTag = (): void => {
@@ -63,7 +66,7 @@ export function findHtmlLinks(html: string): FoundLink[] {
     for (const url of [refresh, ...(LINK_ATTRIBUTES.get(tag) ?? []).map((name) => attributes.get(name))]) {
       if (url === undefined) continue;
       const link = { url };
-      links.push(link);
+      addLink(link);
       if (tag === 'a') anchor = link;
     }
     attributes = new Map();

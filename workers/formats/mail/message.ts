@@ -1,4 +1,4 @@
-import { LIMITS, overLimit } from '../limits.js';
+import { Allowance, LIMITS, overLimit } from '../limits.js';
 import { linkOf } from '../links.js';
 import { asRefusal, type Link, type Reading, RecordError } from '../reading.js';
 import { parseTime } from '../time.js';
@@ -21,8 +21,8 @@ export async function readMail(bytes: Buffer): Promise<Reading | RecordError> {
     return new RecordError('unrecognised', 'not a mail message: it does not begin with a header');
   }
   try {
-    const message = await parseMime(bytes.subarray(preamble));
     const links = new MailLinks();
+    const message = await parseMime(bytes.subarray(preamble), links.allowance);
     await collectLinks(message, links, 0);
     return {
       kind: 'mail',
@@ -48,7 +48,7 @@ async function collectLinks(message: MimeMessage, links: MailLinks, depth: numbe
   for (const url of findUrls(message.subject)) links.add({ url });
   for (const part of message.parts) {
     if (/^message\/(?:rfc822|global)$/.test(part.type) || /\.eml$/i.test(part.fileName)) {
-      await collectLinks(await parseMime(part.bytes()), links, depth + 1);
+      await collectLinks(await parseMime(part.bytes(), links.allowance), links, depth + 1);
     } else {
       for (const found of linksIn(part)) links.add(found);
     }
@@ -68,15 +68,17 @@ function linksIn(part: MimePart): FoundLink[] {
 function calendarText(text: string): string {
   return text
     .replace(/\r?\n[ \t]/g, '')
-    .replace(/\\([nN,;\\])/g, (_, escaped: string) => (/n/i.test(escaped) ? '\n' : escaped));
+    .replace(/\\n/gi, '\n')
+    .replace(/\\(?=[,;])/g, '');
 }
 
 /** A message's distinct web links. */
 class MailLinks {
+  readonly allowance = new Allowance();
   readonly #byUrl = new Map<string, Link>();
-  #characters = 0;
 
   add({ url, text }: FoundLink): void {
+    this.allowance.spend('linkMentions', 1);
     const link = this.#byUrl.get(url) ?? this.#addNew(url);
     if (link === null || text === undefined || link.reasons !== undefined) return;
     const reason = misleadingText(text, link.target);
@@ -91,8 +93,7 @@ class MailLinks {
     // An inline image or file is no web link, however long it is.
     const link = /^data:/i.test(url) ? null : linkOf(url);
     if (link === null) return null;
-    this.#characters += url.length;
-    if (this.#characters > LIMITS.linkCharacters) throw overLimit('linkCharacters');
+    this.allowance.spend('linkCharacters', url.length);
     if (this.#byUrl.set(url, link).size > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
     return link;
   }

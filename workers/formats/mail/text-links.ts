@@ -1,4 +1,5 @@
 import { refang } from '../../../models/url/refang.js';
+import { LIMITS, overLimit } from '../limits.js';
 
 const START = String.raw`(?:h(?:tt|xx)ps?|ftp)(?::|\[:\]?)(?://|\\\\)|(?<![\w@./-])www(?:\.|\[\.\])(?=[\p{L}\p{N}])`;
 /** Chinese and Japanese prose runs on without a space, so their punctuation ends a URL too. */
@@ -12,10 +13,14 @@ const DEFANGED = /^hxx|^\w+\[:|^[^/]*(?:\/\/)?[^/]*\[(?:\.|dot)\]/i;
 
 /** The URLs in prose, as a mail client would make them links; defanged ones are restored. */
 export function findUrls(text: string): string[] {
-  return (text.match(URL_IN_TEXT) ?? []).map((found) => {
-    const url = withoutTrailingPunctuation(found);
-    return DEFANGED.test(url.slice(0, 300)) ? refang(url) : url;
-  });
+  const urls: string[] = [];
+  URL_IN_TEXT.lastIndex = 0;
+  for (let found = URL_IN_TEXT.exec(text); found !== null; found = URL_IN_TEXT.exec(text)) {
+    if (urls.length === LIMITS.linkMentions) throw overLimit('linkMentions');
+    const url = withoutTrailingPunctuation(found[0]);
+    urls.push(DEFANGED.test(url.slice(0, 300)) ? refang(url) : url);
+  }
+  return urls;
 }
 
 /** A closing bracket stays if the URL opened it, as in `/wiki/Relay_(mail)`. */

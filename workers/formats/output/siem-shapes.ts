@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import type { LabelledEvent, UrlVerdict } from '../../../schemas/events.js';
 
-const ECS_VERSION = '8.17.0';
+const ECS_VERSION = '8.11.0';
 const OCSF_VERSION = '1.4.0';
 const OCSF_SEVERITIES = {
   no_url: [1, 'Informational'],

@@ -34,7 +34,7 @@ function closingQuote(line: string, opening: number, delimiter: string): number 
 export function numberedColumns(delimiter: string): Syntax {
   return (line) => {
     const columns = line.includes(delimiter) ? splitColumns(line, delimiter) : null;
-    return columns && ((name) => columns[Number(name) - 1]);
+    return columns && ((name) => columns[Number(name) - 1]?.trim());
   };
 }
 

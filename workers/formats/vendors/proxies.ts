@@ -1,5 +1,5 @@
 import type { FormatDefinition } from '../definition.js';
-import { allTexts } from '../fields.js';
+import { allTexts, type Syntax } from '../fields.js';
 import { numberedColumns, pattern } from '../syntaxes/columns.js';
 import { keyValue } from '../syntaxes/key-value.js';
 
@@ -127,15 +127,20 @@ export const zscalerCsv: FormatDefinition = {
   user: ['2'],
 };
 
-const UMBRELLA_TIME = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/;
+const UMBRELLA_START = /^"? ?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d ?"?([,;\t])/;
+/** With commas, or as a spreadsheet saves them again. */
+const umbrellaColumns: Syntax = (line) => {
+  const delimiter = UMBRELLA_START.exec(line)?.[1];
+  return delimiter === undefined ? null : numberedColumns(delimiter)(line);
+};
 const UMBRELLA_ACTION = /^(?:ALLOW|BLOCK|WARN|ISOLAT)\w*$/i;
 const ADDRESS = /^[\da-f.:]*$/i;
 
 export const umbrellaProxy: FormatDefinition = {
   name: 'umbrella',
   kind: 'proxy',
-  syntaxes: [csv],
-  recognisedBy: [{ 1: UMBRELLA_TIME, 3: ADDRESS, 4: ADDRESS, 7: UMBRELLA_ACTION, 11: true }],
+  syntaxes: [umbrellaColumns],
+  recognisedBy: [{ 3: ADDRESS, 4: ADDRESS, 7: UMBRELLA_ACTION, 11: true }],
   urls: [{ url: ['8'], method: ['26'] }],
   time: ['1'],
   client: ['3', '4'],
@@ -145,15 +150,15 @@ export const umbrellaProxy: FormatDefinition = {
 /** Early versions list identities where later ones have the client. */
 export const umbrellaEarlyProxy: FormatDefinition = {
   ...umbrellaProxy,
-  recognisedBy: [{ 1: UMBRELLA_TIME, 4: ADDRESS, 7: UMBRELLA_ACTION, 11: true }],
+  recognisedBy: [{ 4: ADDRESS, 7: UMBRELLA_ACTION, 11: true }],
   client: ['4', '5'],
 };
 
 export const umbrellaFirewall: FormatDefinition = {
   name: 'umbrella',
   kind: 'network',
-  syntaxes: [csv],
-  recognisedBy: [{ 1: UMBRELLA_TIME, 5: /^(?:INBOUND|OUTBOUND|C2S|S2C)$/, 8: ADDRESS }],
+  syntaxes: [umbrellaColumns],
+  recognisedBy: [{ 5: /^(?:INBOUND|OUTBOUND|C2S|S2C)$/, 8: ADDRESS }],
   urls: [],
   time: ['1'],
   client: ['8'],
@@ -163,8 +168,8 @@ export const umbrellaFirewall: FormatDefinition = {
 export const umbrellaDns: FormatDefinition = {
   name: 'umbrella',
   kind: 'network',
-  syntaxes: [csv],
-  recognisedBy: [{ 1: UMBRELLA_TIME, 6: /^(?:Allowed|Blocked|Proxied)$/i, 7: /^\d+ \(\w+\)$|^Other$/ }],
+  syntaxes: [umbrellaColumns],
+  recognisedBy: [{ 6: /^(?:Allowed|Blocked|Proxied)$/i, 7: /^\d+ \(\w+\)$|^Other$/ }],
   urls: [],
   time: ['1'],
   client: ['4', '5'],
