@@ -25,6 +25,12 @@ function madeUpLines(): Case[] {
     .map(({ name, record, header }) => ({ name, records: [record], header }));
 }
 
+/** The same record with ten times the bytes, all of them in its URL. */
+function tenfold({ name, records: [record], header }: Case): Case {
+  const padded = record.replace('/cart/', `/cart/${'abcdefgh/'.repeat(record.length)}`);
+  return { name: `${name}, ten times the size`, records: [padded], header };
+}
+
 function linesOfFile(path: string): Case {
   const lines = readFileSync(path, 'utf8').trimEnd().split('\n');
   const header = lines.find((line) => /^#fields/i.test(line));
@@ -94,7 +100,10 @@ function timerFor(timed: Case): () => Promise<number> {
 }
 
 const files = process.argv.slice(2);
-const cases = files.length > 0 ? files.map(linesOfFile) : [...madeUpLines(), newsletter(15), newsletter(150)];
+const lines = madeUpLines();
+const large = lines.filter(({ name }) => ['Squid', 'PAN-OS', 'FortiGate', 'ECS'].includes(name)).map(tenfold);
+const cases =
+  files.length > 0 ? files.map(linesOfFile) : [...lines, ...large, newsletter(15), newsletter(150)];
 const timers = cases.map(timerFor);
 const rates = cases.map((): number[] => []);
 // Taking the formats in turn keeps the compiler from specialising on one, as a mixed topic would.
