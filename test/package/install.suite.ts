@@ -75,7 +75,7 @@ before(async () => {
 after(() => kafka?.stop());
 
 test('`make install` installs a packed copy, which holds only what users need', async () => {
-  await shell(`git clone -q ${gitUrl} clone; make -C clone install; rm -rf clone`, folder);
+  await shell('git clone -q source clone; make -C clone install; rm -rf clone', folder);
   const installed = join(folder, 'global/lib/node_modules/urlsieve');
   const packed = (await shell('find . -name node_modules -prune -o -print', installed)).split('\n');
   assert.deepEqual(
