@@ -64,3 +64,8 @@ test-models: build
 .PHONY: test-interop
 test-interop: build
 	node dist/deploy/services/main.js share node --test --test-reporter=spec dist/test/interop/*.suite.js
+
+CORPUS ?= ../shared/data/urls
+compare: build
+	node --max-old-space-size=6000 dist/bench/compare/main.js $(CORPUS)
+	npx biome format --write docs/comparison.md

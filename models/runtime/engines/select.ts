@@ -6,6 +6,7 @@ import type { Engine } from './engine.js';
 import { openOnnxEngine } from './onnx.js';
 import { openTensorFlowEngine } from './tensorflow.js';
 
+const FEW_ROWS = 16;
 const PROBE_TOLERANCE = 0.01;
 
 /** A named engine starts or fails. `auto` takes the first GPU engine that passes its check, else the CPU. */
@@ -42,25 +43,22 @@ function gpuEngines(): EngineName[] {
     : [];
 }
 
-/** A real GPU gives the CPU's scores in less time; a software device is far slower. */
+/** A real GPU gives the CPU's scores in less time. A software device is so slow that a few URLs show it. */
 async function outdoes(gpu: Engine, cpu: Engine, bundle: Bundle): Promise<boolean> {
-  const views = Array.from(
-    { length: largestJob(bundle.manifest) / 4 },
-    (_, row) => `login-${row}.example.com/account/${row ** 2}`,
-  );
-  const probe = async (engine: Engine): Promise<{ scores: Float32Array; ms: number }> => {
+  const probe = async (engine: Engine, length: number): Promise<{ scores: Float32Array; ms: number }> => {
+    const views = Array.from({ length }, (_, row) => `login-${row}.example.com/account/${row ** 2}`);
     const scorer = await openScorer(bundle, engine, false);
     await scorer.score(views);
     const start = performance.now();
     const rows = await scorer.score(views);
-    return {
-      scores: rows.filter((_, index) => index % scorer.rowWidth === 0),
-      ms: performance.now() - start,
-    };
+    return { scores: rows.filter((_, index) => index % scorer.rowWidth === 0), ms: performance.now() - start };
   };
-  const expected = await probe(cpu);
-  const { scores, ms } = await probe(gpu);
-  return (
-    ms < expected.ms && scores.every((score, row) => Math.abs(score - expected.scores[row]) < PROBE_TOLERANCE)
-  );
+  const rows = largestJob(bundle.manifest) / 4;
+  const expected = await probe(cpu, rows);
+  for (const length of [FEW_ROWS, rows]) {
+    const { scores, ms } = await probe(gpu, length);
+    const agrees = scores.every((score, row) => Math.abs(score - expected.scores[row]) < PROBE_TOLERANCE);
+    if (ms >= expected.ms || !agrees) return false;
+  }
+  return true;
 }

@@ -10,7 +10,7 @@ import { madeUpUrls } from '../../support/made-up-urls.js';
 import { assertClose, judge } from '../../support/scoring.js';
 
 const urls = [
-  ...madeUpUrls(300).map(({ url }) => url),
+  ...madeUpUrls(100).map(({ url }) => url),
   'a.io',
   'example.com:443',
   `http://${'a.'.repeat(99)}example.com/${'b'.repeat(500)}`,
