@@ -21,7 +21,7 @@ export const LIMITS = {
   mimeDepth: 32,
   mimeParts: 1000,
   mailHeaderBytes: MIB,
-  /** An attached message's lines count once more for each level. */
+  /** Skipped attachments count for nothing, and an attached message once more for each level. */
   mailLines: 1_000_000,
   mailTextBytes: 8 * MIB,
   attachedMessageDepth: 8,

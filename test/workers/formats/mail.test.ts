@@ -89,6 +89,17 @@ test('one part cannot hide the links of the next', async () => {
   ]);
 });
 
+test('the parts after an attachment are read, whatever it holds', async () => {
+  for (const body of ['', 'QUJD', '--', '--a\r\nQUJD\r\n-- b\r\n']) {
+    const message = mixed(
+      part('application/pdf', body),
+      html('<a href="http://a.example/">x</a>'),
+      part('image/png', body),
+    );
+    assert.deepEqual(await urlsOf(message), ['http://a.example/'], body);
+  }
+});
+
 test('link text that names another site is a reason', async () => {
   const reasonFor = async (href: string, text: string) =>
     (await readingOf(html(`<a href="${href}">Home</a><a href="${href}">${text}</a>`))).links[0].reasons?.[0]

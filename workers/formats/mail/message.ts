@@ -47,7 +47,7 @@ async function collectLinks(message: MimeMessage, links: MailLinks, depth: numbe
   if (depth > LIMITS.attachedMessageDepth) throw overLimit('attachedMessageDepth');
   for (const url of findUrls(message.subject)) links.add({ url });
   for (const part of message.parts) {
-    if (/^message\/(?:rfc822|global)$/.test(part.type) || /\.eml$/i.test(part.fileName)) {
+    if (part.kind === 'message') {
       await collectLinks(await parseMime(part.bytes(), links.allowance), links, depth + 1);
     } else {
       for (const found of linksIn(part)) links.add(found);
@@ -55,13 +55,9 @@ async function collectLinks(message: MimeMessage, links: MailLinks, depth: numbe
   }
 }
 
-function linksIn(part: MimePart): FoundLink[] {
-  const { type, fileName } = part;
-  if (/html|svg/.test(type) || /\.(?:[sx]?html?|svg)$/i.test(fileName)) return findHtmlLinks(part.text());
-  const isCalendar = /calendar|\/ics$/.test(type) || /\.ics$/i.test(fileName);
-  // A multipart is a part of its own only when its boundary never came, and clients then show it as text.
-  if (!isCalendar && !/^(?:text|multipart)\//.test(type) && !/\.(?:txt|url)$/i.test(fileName)) return [];
-  return findUrls(isCalendar ? calendarText(part.text()) : part.text()).map((url) => ({ url }));
+function linksIn({ kind, text }: MimePart): FoundLink[] {
+  if (kind === 'html') return findHtmlLinks(text());
+  return findUrls(kind === 'calendar' ? calendarText(text()) : text()).map((url) => ({ url }));
 }
 
 /** Undoes RFC 5545's line folding and escapes. */
