@@ -69,3 +69,12 @@ CORPUS ?= ../shared/data/urls
 compare: build
 	node --max-old-space-size=6000 dist/bench/compare/main.js $(CORPUS)
 	npx biome format --write docs/comparison.md
+
+# PARTS picks some of the measurements, and DATA is a folder of labelled URLs: see docs/performance.md.
+.PHONY: bench bench-gpu
+DATA ?= ../shared/data
+bench: build
+	node dist/bench/main.js --data=$(DATA) $(PARTS)
+
+bench-gpu: build
+	node dist/bench/main.js --data=$(DATA) gpu

@@ -35,7 +35,7 @@ async function openNamed(bundle: Bundle, name: EngineName): Promise<Engine> {
 }
 
 /** Without a device file, Vulkan could only offer a software device. */
-function gpuEngines(): EngineName[] {
+export function gpuEngines(): EngineName[] {
   if (process.platform !== 'linux') return ['webgpu'];
   if (existsSync('/dev/nvidiactl')) return ['cuda', 'webgpu'];
   return existsSync('/dev/dri') && readdirSync('/dev/dri').some((file) => file.startsWith('render'))

@@ -82,7 +82,7 @@ function legend(names: string[]): Plot.Markish {
   );
 }
 
-function render(title: string, options: Plot.PlotOptions): string {
+export function render(title: string, options: Plot.PlotOptions): string {
   const axis = { labelAnchor: 'center', labelArrow: 'none' } as const;
   const svg = Plot.plot({
     ...FRAME,

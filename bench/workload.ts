@@ -1,0 +1,105 @@
+/** The streams of events that every contender is given. */
+import { existsSync } from 'node:fs';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { cachedFolder } from '../deploy/services/programs.js';
+import { readCorpus, splitCorpus } from '../models/training/corpus/corpus.js';
+import { Random } from '../models/training/random.js';
+import { hashRange } from '../models/url/hash.js';
+import { resolveTarget } from '../models/url/target.js';
+import type { UrlEvent } from '../schemas/events.js';
+
+const BAD_SHARE = 0.01;
+const REPEAT_SHARE = 0.9;
+const POOL_SIZE = 100_000;
+
+export type Mix = 'uncached' | 'repeats' | 'phishing';
+
+export interface UrlPool {
+  origin: 'corpus URLs' | 'made-up URLs';
+  benign: string[];
+  bad: string[];
+  phishing: string[];
+}
+
+/** Validation rows only: the early exit clears URLs that it was trained on more often than new ones. */
+async function corpusPool(data: string[]): Promise<UrlPool> {
+  const rows = splitCorpus(await readCorpus({ data }, () => {})).validation.filter(
+    // The rivals are spared defanged, wrapped and schemeless URLs.
+    ({ url }) => /^https?:\/\/[^@]+$/.test(url) && resolveTarget(url)?.url === URL.parse(url)?.href,
+  );
+  const random = new Random(1);
+  const benign = rows.filter(({ label }) => label === 'benign');
+  const copiesPerWeight = POOL_SIZE / benign.reduce((sum, { weight }) => sum + weight, 0);
+  return {
+    origin: 'corpus URLs',
+    benign: benign.flatMap(({ url, weight }) =>
+      Array<string>(Math.floor(weight * copiesPerWeight + random.next())).fill(url),
+    ),
+    bad: rows.filter(({ label }) => label !== 'benign').map(({ url }) => url),
+    phishing: rows.filter(({ label }) => label === 'phishing').map(({ url }) => url),
+  };
+}
+
+function madeUpPool(): UrlPool {
+  const random = new Random(1);
+  const words = (list: string, most: number, mark: string): string =>
+    Array.from({ length: 1 + random.below(most) }, () => random.pick(list.split(' '))).join(mark);
+  const plain = 'news assets static images media 2027 story garden river atlas player styles vendor main';
+  const lures = 'paypal login verify secure wallet account signin update';
+  const request = (): string =>
+    `https://${words('www cdn static api', 1, '')}.${words(plain, 2, '')}.com/${words(plain, 9, '/')}` +
+    random.pick(['.js', '.css', '.jpg', `?v=${random.below(1e9)}&ref=${words(plain, 20, '%2F')}`]);
+  const lure = (): string =>
+    `https://${words(lures, 3, '-')}${random.below(999)}.top/${words(lures, 2, '/')}`;
+  const phishing = Array.from({ length: POOL_SIZE / 10 }, lure);
+  const benign = Array.from({ length: POOL_SIZE }, request);
+  return { origin: 'made-up URLs', benign, bad: phishing, phishing };
+}
+
+/** Draws on the labelled files in and under `dataDir`, or makes URLs up if there is no such folder. */
+export async function loadUrlPool(dataDir: string): Promise<UrlPool> {
+  if (!existsSync(dataDir)) {
+    console.error(`There is no corpus in ${dataDir}, so the URLs are made up. Set DATA to use one.`);
+    return madeUpPool();
+  }
+  const names = (await readdir(dataDir, { recursive: true })).filter((name) => /\.[ct]sv(\.gz)?$/.test(name));
+  const files = names.map((name) => join(dataDir, name));
+  const listing = names.sort().join();
+  const folder = await cachedFolder(
+    `bench-urls-${hashRange(listing, 0, listing.length, 0) >>> 0}`,
+    async (dir) => writeFile(join(dir, 'pool.json'), JSON.stringify(await corpusPool(files))),
+  );
+  return JSON.parse(await readFile(join(folder, 'pool.json'), 'utf8'));
+}
+
+/** Caches go by what the model sees, which includes a query's names but not its values. */
+function withOwnQueryName(url: string, serial: number): string {
+  return url.replace(/\?|(?=#)|$/, (mark) => `?n${serial.toString(36)}${mark && '&'}`);
+}
+
+/** Gives the same endless stream of URLs each time. */
+export function urlStream(pool: UrlPool, mix: Mix): () => string {
+  const random = new Random(2);
+  let serial = 0;
+  const fresh = (): string => {
+    const urls = mix === 'phishing' ? pool.phishing : random.chance(BAD_SHARE) ? pool.bad : pool.benign;
+    return withOwnQueryName(random.pick(urls), serial++);
+  };
+  if (mix !== 'repeats') return fresh;
+  const seen = [fresh()];
+  return () => {
+    // A log-uniform rank follows Zipf's law, and the share of repeats is level from the first event.
+    if (random.chance(REPEAT_SHARE)) return seen[Math.floor((seen.length + 1) ** random.next()) - 1];
+    return seen[seen.push(fresh()) - 1];
+  };
+}
+
+export function eventStream(pool: UrlPool, mix: Mix): (time?: number) => UrlEvent {
+  const nextUrl = urlStream(pool, mix);
+  let count = 0;
+  return (time = Date.now()) => {
+    const client = count++ % 250;
+    return { url: nextUrl(), event_time: time, client_ip: `192.0.2.${client}`, user: `user${client}` };
+  };
+}
