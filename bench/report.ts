@@ -1,4 +1,4 @@
-/** Figures as Markdown, and their place in docs/performance.md. */
+/** Figures as Markdown, and their place in the docs. */
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus } from 'node:os';
 import { inPackage } from './programs.js';
@@ -62,8 +62,9 @@ export function conditions(...details: string[]): string {
 }
 
 /** Prints the findings, and puts each section and each target's row in place of its last. */
-export async function publish({ sections, targets = [], charts = {} }: Findings): Promise<void> {
-  const path = inPackage('docs/performance.md');
+export async function publish(findings: Findings, pageName = 'docs/performance.md'): Promise<void> {
+  const { sections, targets = [], charts = {} } = findings;
+  const path = inPackage(pageName);
   let page = await readFile(path, 'utf8');
   const replace = (start: string, end: string, text: string): void => {
     const from = page.indexOf(start) + start.length;

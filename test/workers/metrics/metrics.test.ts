@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { findProgram } from '../../../deploy/services/programs.js';
+import { programOnPath } from '../../../deploy/services/programs.js';
 import { createMetrics, type Metrics } from '../../../workers/metrics/metrics.js';
 import { openFakePipeline, recordOf } from '../../support/fake-model.js';
 
@@ -45,9 +45,18 @@ test('a lag series goes with its partition', async () => {
   assert.deepEqual(await samples(meter, 'consumer_lag'), ['{topic="logs",partition="1"} 6']);
 });
 
-test("our metrics pass Prometheus's lint, and are the ones on the metrics page", async () => {
-  const ours = (await createMetrics().render()).match(/^(# \w+ )?urlsieve_.*\n/gm)?.join('') ?? '';
-  execFileSync(await findProgram('promtool', 'prometheus'), ['check', 'metrics'], { input: ours });
+const ourMetrics = async () =>
+  (await createMetrics().render()).match(/^(# \w+ )?urlsieve_.*\n/gm)?.join('') ?? '';
+
+test("our metrics pass Prometheus's lint", {
+  skip: !programOnPath('promtool') && "install promtool, which is in Debian's prometheus package",
+}, async () => {
+  const { status, stderr } = spawnSync('promtool', ['check', 'metrics'], { input: await ourMetrics() });
+  assert.equal(status, 0, String(stderr));
+});
+
+test('our metrics are the ones on the metrics page', async () => {
+  const ours = await ourMetrics();
   const page = readFileSync(new URL(import.meta.resolve('#package/docs/metrics.md')), 'utf8');
   assert.deepEqual(page.match(/(?<=^\| `)urlsieve_\w+/gm)?.sort(), ours.match(/(?<=^# TYPE )\w+/gm)?.sort());
 });
