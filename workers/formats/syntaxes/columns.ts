@@ -1,4 +1,7 @@
-import type { Syntax } from '../fields.js';
+import type { Fields, Syntax } from '../fields.js';
+
+const SPACE = 0x20;
+const QUOTE = 0x22;
 
 /**
  * Splits one line as CSV quotes it, or returns null if a quote is left open. A run of spaces is
@@ -8,12 +11,14 @@ import type { Syntax } from '../fields.js';
 export function splitColumns(line: string, delimiter: string): string[] | null {
   if (delimiter !== ' ' && !line.includes('"')) return line.split(delimiter);
   const columns: string[] = [];
+  const delimiterCode = delimiter.charCodeAt(0);
   for (let start = 0; ; ) {
-    while (line[start] === ' ' && (delimiter === ' ' || line[start + 1] === '"')) start++;
-    const isQuoted = line[start] === '"';
+    while (line.charCodeAt(start) === SPACE && (delimiter === ' ' || line[start + 1] === '"')) start++;
+    const isQuoted = line.charCodeAt(start) === QUOTE;
     const closing = isQuoted ? closingQuote(line, start, delimiter) : start;
     if (closing < 0) return null;
-    const end = line.indexOf(delimiter, closing);
+    // Most of a firewall's columns are empty, and a search costs more than a look.
+    const end = line.charCodeAt(closing) === delimiterCode ? closing : line.indexOf(delimiter, closing);
     const column = isQuoted ? line.slice(start + 1, closing) : line.slice(start, end < 0 ? line.length : end);
     columns.push(isQuoted && column.includes('"') ? column.replaceAll('""', '"') : column);
     if (end < 0) return columns;
@@ -32,10 +37,19 @@ function closingQuote(line: string, opening: number, delimiter: string): number 
 
 /** Columns without names. The first is the field `1`, as in vendors' manuals. */
 export function numberedColumns(delimiter: string): Syntax {
+  return (line) => (line.includes(delimiter) ? byNumber(splitColumns(line, delimiter)) : null);
+}
+
+/** Numbered columns, in lines that begin so. The pattern's one group is the delimiter. */
+export function columnsStarting(start: RegExp): Syntax {
   return (line) => {
-    const columns = line.includes(delimiter) ? splitColumns(line, delimiter) : null;
-    return columns && ((name) => columns[Number(name) - 1]?.trim());
+    const delimiter = start.exec(line)?.[1];
+    return delimiter === undefined ? null : byNumber(splitColumns(line, delimiter));
   };
+}
+
+function byNumber(columns: string[] | null): Fields | null {
+  return columns && ((name) => columns[Number(name) - 1]?.trim());
 }
 
 interface Layout {

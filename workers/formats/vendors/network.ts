@@ -1,7 +1,7 @@
 import type { FormatDefinition } from '../definition.js';
 import type { Syntax } from '../fields.js';
+import { columnsStarting } from '../syntaxes/columns.js';
 import { keyValue } from '../syntaxes/key-value.js';
-import { csv } from './proxies.js';
 
 /** Zeek's JSON writer can put `_` for the dots in `id.orig_h`. */
 export const zeek: FormatDefinition = {
@@ -77,7 +77,7 @@ export const suricataReply: FormatDefinition = {
   client: ['dest_ip'],
 };
 
-const PAN_TIME = /^\d{4}[/-]\d\d[/-]\d\d[ T]/;
+const csv = columnsStarting(/^[^,;\t]{0,512}([,;\t])"?\d{4}[/-]\d\d[/-]\d\d[ T]/);
 /** Outside URL Filtering logs the same field holds a file's name, a DNS query or a URL. */
 const HOST_AND_PATH = /^(?:https?:\/\/)?[\w-]+(?:\.[\w-]+)+(?::\d+)?\//;
 
@@ -88,7 +88,7 @@ export const panOsThreat: FormatDefinition = {
   name: 'panos',
   kind: 'proxy',
   syntaxes: [csv, strataCsv],
-  recognisedBy: [{ 4: /^THREAT$/, 2: PAN_TIME, 32: true }],
+  recognisedBy: [{ 4: /^THREAT$/, 32: true }],
   urls: [
     { url: ['32'], when: { 5: /^url$/i } },
     { url: ['32'], when: { 32: HOST_AND_PATH } },
@@ -103,7 +103,7 @@ export const panOsTraffic: FormatDefinition = {
   name: 'panos',
   kind: 'network',
   syntaxes: [csv, strataCsv],
-  recognisedBy: [{ 4: /^(?:TRAFFIC|DECRYPTION)$/, 2: PAN_TIME }],
+  recognisedBy: [{ 4: /^(?:TRAFFIC|DECRYPTION)$/ }],
   urls: [],
   time: ['103', '7'],
   client: ['8'],
@@ -117,7 +117,6 @@ export const panOsOther: FormatDefinition = {
   recognisedBy: [
     {
       4: /^(?:SYSTEM|AUDIT|CONFIG|HIP-?MATCH|GLOBALPROTECT|USERID|IPTAG|AUTH(?:ENTICATION)?|CORRELATION|GTP|SCTP|START|END)$/,
-      2: PAN_TIME,
     },
   ],
   urls: [],

@@ -1,9 +1,7 @@
 import type { FormatDefinition } from '../definition.js';
-import { allTexts, type Syntax } from '../fields.js';
-import { numberedColumns, pattern } from '../syntaxes/columns.js';
+import { allTexts } from '../fields.js';
+import { columnsStarting, pattern } from '../syntaxes/columns.js';
 import { keyValue } from '../syntaxes/key-value.js';
-
-export const csv = numberedColumns(',');
 
 const SQUID_TIME = String.raw`\d{9,10}(?:\.\d+)?|\d\d/\w{3}/\d{4}:[\d:.]+(?: [+-]\d{4})?|\d{4}-\d\d-\d\d[T ][\d:.+Z-]+`;
 
@@ -111,28 +109,20 @@ export const zscaler: FormatDefinition = {
   user: ['user', 'event.user', 'login', 'event.login'],
 };
 
-const tabs = numberedColumns('\t');
-
 /** The web feed's default columns. */
 export const zscalerCsv: FormatDefinition = {
   name: 'zscaler',
   kind: 'proxy',
-  syntaxes: [csv, (line) => (line[3] === ' ' ? tabs(line) : null)],
-  recognisedBy: [
-    { 1: /^\w{3} \w{3} +\d+ [\d:]{8} \d{4}$/, 3: /^[A-Z_]+$/, 5: /^(?:Allow|Block|Caution|Isolat)/ },
-  ],
+  syntaxes: [columnsStarting(/^"?\w{3} \w{3} +\d+ [\d:]{8} \d{4}"?([,;\t])/)],
+  recognisedBy: [{ 3: /^[A-Z_]+$/, 5: /^(?:Allow|Block|Caution|Isolat)/ }],
   urls: [{ url: ['4'] }],
   time: ['1'],
   client: ['22'],
   user: ['2'],
 };
 
-const UMBRELLA_START = /^"? ?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d ?"?([,;\t])/;
 /** With commas, or as a spreadsheet saves them again. */
-const umbrellaColumns: Syntax = (line) => {
-  const delimiter = UMBRELLA_START.exec(line)?.[1];
-  return delimiter === undefined ? null : numberedColumns(delimiter)(line);
-};
+const umbrellaColumns = columnsStarting(/^"? ?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d ?"?([,;\t])/);
 const UMBRELLA_ACTION = /^(?:ALLOW|BLOCK|WARN|ISOLAT)\w*$/i;
 const ADDRESS = /^[\da-f.:]*$/i;
 
