@@ -12,7 +12,7 @@ import {
   sourceTable,
   type TextTable,
 } from '../../models/training/evaluation/report/tables.js';
-import { printable } from './terminal.js';
+import { visible } from '../formats/output/visible.js';
 
 export function evaluationSummary(report: Report): string {
   const tables = [
@@ -22,7 +22,7 @@ export function evaluationSummary(report: Report): string {
     ...classTables(report),
   ];
   return [
-    `Model ${printable(report.model.version)}. ${describeRows(report)}`,
+    `Model ${visible(report.model.version)}. ${describeRows(report)}`,
     READING_GUIDE.replaceAll('. ', '.\n'),
     ...tables.filter(hasRows).map(aligned),
   ].join('\n\n');
@@ -40,7 +40,7 @@ export function refitSummary({ kind, thresholds, budgets, rows, rowsNeeded }: Re
 }
 
 export function aligned({ title, notes, rows }: TextTable): string {
-  const cells = rows.map((row) => row.map(printable));
+  const cells = rows.map((row) => row.map(visible));
   const widths = cells[0].map((_, column) =>
     cells.reduce((most, row) => Math.max(most, row[column].length), 0),
   );

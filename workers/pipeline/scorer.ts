@@ -27,11 +27,6 @@ export interface ScorerOptions {
   meter: PipelineMeter;
 }
 
-/** V8 keeps a substring's whole parent alive, so a cached view could pin a large record. This copies it. */
-function detach(view: string): string {
-  return ` ${view}`.slice(1);
-}
-
 /** One model with the caches and the batcher in front of it. Another model gets another `Scorer`. */
 export class Scorer {
   readonly #memory: MemoryCache;
@@ -60,7 +55,7 @@ export class Scorer {
 
   /** The links' rows, end to end. */
   async score(links: readonly Link[]): Promise<Float32Array> {
-    const views = links.map(({ target }) => detach(this.model.view(target)));
+    const views = links.map(({ target }) => this.model.view(target));
     const rows = new Float32Array(views.length * this.model.rowWidth);
     const missing = this.#memory.read(views, rows);
     this.#meter.cacheLookups('memory', views.length - missing.length, missing.length);

@@ -120,3 +120,16 @@ test('the memory cache keeps a view that stays in use', () => {
   }
   assert.deepEqual(cache.read(['1', '49'], new Float32Array(4)), [0]);
 });
+
+test('the memory cache tells apart views of any length that differ in one character', () => {
+  const cache = new MemoryCache(2000, 1);
+  const views = [0, 1, 3, 4, 5, 400, 5000].flatMap((length) =>
+    ['', 'b', 'c'].map((end) => 'a'.repeat(length) + end),
+  );
+  const distinct = [...new Set(views)];
+  const numbers = Float32Array.from(distinct.keys());
+  cache.write(distinct, numbers);
+  const rows = new Float32Array(distinct.length);
+  assert.deepEqual([cache.read(distinct, rows), rows], [[], numbers]);
+  assert.deepEqual(cache.read(['aa', `${'a'.repeat(5000)}d`], rows), [0, 1]);
+});
