@@ -51,7 +51,10 @@ async function outdoes(gpu: Engine, cpu: Engine, bundle: Bundle): Promise<boolea
     await scorer.score(views);
     const start = performance.now();
     const rows = await scorer.score(views);
-    return { scores: rows.filter((_, index) => index % scorer.rowWidth === 0), ms: performance.now() - start };
+    return {
+      scores: rows.filter((_, index) => index % scorer.rowWidth === 0),
+      ms: performance.now() - start,
+    };
   };
   const rows = largestJob(bundle.manifest) / 4;
   const expected = await probe(cpu, rows);
