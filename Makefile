@@ -78,3 +78,20 @@ bench: build
 
 bench-gpu: build
 	node dist/bench/main.js --data=$(DATA) gpu
+
+.PHONY: demo chaos chaos-memory chaos-mutants
+# It needs no TensorFlow, and so not the whole build.
+demo: node_modules/.package-lock.json
+	@npm run --silent prepare
+	@node dist/deploy/demo/main.js
+
+# These take up to half an hour each, and need kcat.
+chaos: build
+	node --test-reporter=spec dist/test/chaos/faults.suite.js
+
+chaos-memory: build
+	node --test-reporter=spec dist/test/chaos/memory.suite.js
+
+chaos-mutants: build
+	node --test-reporter=spec dist/test/chaos/mutants.suite.js
+	node --test-reporter=spec dist/test/chaos/kafkajs-producer.suite.js

@@ -45,9 +45,12 @@ export async function startKafkaContainer(port: number): Promise<StartedTestCont
     .start();
 }
 
-export async function startRedisContainer(port: number): Promise<StartedTestContainer> {
+export async function startRedisContainer(port: number, args: string[]): Promise<StartedTestContainer> {
   const { GenericContainer } = await import('testcontainers');
-  return new GenericContainer('redis:7').withExposedPorts({ container: 6379, host: port }).start();
+  return new GenericContainer('redis:7')
+    .withCommand(args)
+    .withExposedPorts({ container: 6379, host: port })
+    .start();
 }
 
 export async function startPrometheusContainer(

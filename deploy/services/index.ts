@@ -39,6 +39,8 @@ export interface PrometheusService extends Service {
 /** Names a broker that is already running, for test files to share. */
 export const SHARED_BROKERS_VARIABLE = 'TEST_KAFKA_BROKERS';
 
+const REDIS_AS_CACHE = ['--maxmemory', '256mb', '--maxmemory-policy', 'allkeys-lru'];
+
 export async function startKafka(port?: number): Promise<KafkaService> {
   if (!(await containerEngineAnswers())) return startKafkaCluster({ port });
   const hostPort = port ?? (await freePort());
@@ -53,9 +55,9 @@ export async function sharedKafka(): Promise<KafkaService> {
 }
 
 export async function startRedis(port?: number): Promise<RedisService> {
-  if (!(await containerEngineAnswers())) return startRedisServer({ port });
+  if (!(await containerEngineAnswers())) return startRedisServer({ port, args: REDIS_AS_CACHE });
   const hostPort = port ?? (await freePort());
-  const container = await startRedisContainer(hostPort);
+  const container = await startRedisContainer(hostPort, REDIS_AS_CACHE);
   return { url: `redis://127.0.0.1:${hostPort}`, stop: () => container.stop() };
 }
 

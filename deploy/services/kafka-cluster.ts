@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readdir, rename, writeFile } from 'node:fs/promises';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { freePort, LocalProcess, scratchFolder } from './local-process.js';
 import { cachedFolder, findProgram, run } from './programs.js';
@@ -61,14 +61,17 @@ export interface KafkaCluster {
 async function kafkaJars(): Promise<string> {
   return cachedFolder(`kafka-${KAFKA_VERSION}`, async (dir) => {
     console.error(`Fetching Apache Kafka ${KAFKA_VERSION} from Maven Central`);
-    await run(await findProgram('mvn', 'maven'), [
+    // Maven looks for Java on PATH, where one from conda-forge is not.
+    const PATH = dirname(await findProgram('java', 'openjdk')) + delimiter + process.env.PATH;
+    const args = [
       '--batch-mode',
       '--quiet',
       `--file=${fileURLToPath(import.meta.resolve('#package/deploy/services/pom.xml'))}`,
       `-Dkafka.version=${KAFKA_VERSION}`,
       `-DoutputDirectory=${dir}`,
       'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies',
-    ]);
+    ];
+    await run(await findProgram('mvn', 'maven'), args, { env: { ...process.env, PATH } });
   });
 }
 

@@ -27,11 +27,13 @@ export class Audit {
   readonly #violations: string[] = [];
   readonly #readers: ChildProcess[] = [];
   readonly #topics: Topics;
+  #isStopped = false;
 
-  constructor(topics: Topics) {
+  /** The dead-letter topic must have one partition. */
+  constructor(topics: Topics, outputPartitions: number) {
     this.#topics = topics;
-    this.#follow(['-t', topics.dead], (_, value) => this.#onDeadLetter(JSON.parse(value)));
-    this.followOutput();
+    this.#follow(topics.dead, 0, 0, (_, value) => this.#onDeadLetter(JSON.parse(value)));
+    for (let partition = 0; partition < outputPartitions; partition++) this.followOutput(partition);
     process.once('exit', () => this.stop());
   }
 
@@ -40,10 +42,10 @@ export class Audit {
     return this.#complete;
   }
 
-  /** kcat reads only the partitions that are there when it starts. */
-  followOutput(partition?: number) {
-    const place = ['-t', this.#topics.output, ...(partition === undefined ? [] : ['-p', `${partition}`])];
-    this.#follow(place, (head, value) => this.#onEvent(head.split(' '), JSON.parse(value)));
+  followOutput(partition: number) {
+    this.#follow(this.#topics.output, partition, 0, (key, value) =>
+      this.#onEvent(partition, key, JSON.parse(value)),
+    );
   }
 
   /** Fails on a gap below `count` that outlasts the timeout, or on anything wrong in what has been read. */
@@ -55,24 +57,29 @@ export class Audit {
   }
 
   stop() {
+    this.#isStopped = true;
     for (const reader of this.#readers) reader.kill('SIGKILL');
   }
 
-  #follow(place: string[], onRecord: (head: string, value: string) => void) {
-    const args = ['-C', '-q', '-u', '-b', this.#topics.brokers.join(), '-o', 'beginning', ...KCAT_PATIENCE];
+  /** kcat ends on some of a broker's errors, and is then started again where it was. */
+  #follow(topic: string, partition: number, from: number, onRecord: (key: string, value: string) => void) {
+    if (this.#isStopped) return;
+    const place = ['-b', this.#topics.brokers.join(), '-t', topic, '-p', `${partition}`, '-o', `${from}`];
     const options = ['check.crcs=true', 'auto.offset.reset=error'].flatMap((option) => ['-X', option]);
-    const reader = spawn(kcatPath(), [...args, ...options, ...place, '-f', '%p %k\t%s\n'], {
-      stdio: ['ignore', 'pipe', 'ignore'],
-    });
+    const args = ['-C', '-q', '-u', '-f', '%o\t%k\t%s\n', ...place, ...options, ...KCAT_PATIENCE];
+    const reader = spawn(kcatPath(), args, { stdio: ['ignore', 'pipe', 'ignore'] });
     this.#readers.push(reader);
-    reader.on('exit', (code) => code !== null && this.#violations.push(`kcat exited with ${code}`));
-    createInterface(reader.stdout).on('line', (line) => {
-      const tab = line.indexOf('\t');
-      if (!reader.killed) onRecord(line.slice(0, tab), line.slice(tab + 1));
-    });
+    let next = from;
+    createInterface(reader.stdout)
+      .on('line', (line) => {
+        const [offset, key, value] = line.split('\t');
+        next = Number(offset) + 1;
+        if (!this.#isStopped) onRecord(key, value);
+      })
+      .on('close', () => setTimeout(() => this.#follow(topic, partition, next, onRecord), 250));
   }
 
-  #onEvent([partition, key]: string[], { id, context, source, score, urls }: LabelledEvent) {
+  #onEvent(partition: number, key: string, { id, context, source, score, urls }: LabelledEvent) {
     if (!this.#isNew(context.message_id, id)) return;
     if (key !== context.message_id) this.#violations.push(`${id} lost its key`);
 

@@ -19,8 +19,9 @@ const MOST_GROWTH = 1.15;
 async function setUp(t: TestContext) {
   const kafka = await startKafkaCluster();
   const topics = topicsFor(kafka.brokers);
-  for (const topic of [topics.input, topics.output, topics.dead]) await createTopic(kafka.brokers, topic, 8);
-  const [feeder, audit] = [new Feeder(kafka.brokers, topics.input), new Audit(topics)];
+  for (const topic of [topics.input, topics.output]) await createTopic(kafka.brokers, topic, 8);
+  await createTopic(kafka.brokers, topics.dead, 1);
+  const [feeder, audit] = [new Feeder(kafka.brokers, topics.input), new Audit(topics, 8)];
   t.after(() => {
     feeder.kill();
     audit.stop();

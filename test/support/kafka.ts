@@ -103,7 +103,9 @@ export async function kcatProduce(brokers: string[], topic: string, lines: strin
 /** All that a topic holds now, each partition in order. */
 export async function readTopic(brokers: string[], topic: string): Promise<StoredRecord[]> {
   const args = ['-C', '-b', brokers.join(), '-t', topic, '-e', '-q', '-J', '-X', 'check.crcs=true'];
-  const { stdout } = await run(kcatPath(), [...args, '-X', 'fetch.wait.max.ms=20'], { maxBuffer: 500 << 20 });
+  const { stdout } = await run(kcatPath(), [...args, '-X', 'fetch.wait.max.ms=20'], {
+    maxBuffer: 500 << 20,
+  });
   return stdout.split('\n').flatMap((line) => (line ? JSON.parse(line) : []));
 }
 

@@ -183,6 +183,26 @@ test('a Schema Registry outage pauses work and dead-letters nothing', async () =
   assert.deepEqual(await readDeadLetters(topics), []);
 });
 
+test('a worker goes on when its topics are made again, smaller', async () => {
+  const topics = topicsFor(brokers);
+  await createTopic(brokers, topics.input, 6);
+  await createTopic(brokers, topics.output, 6);
+  const worker = startWorker(topics);
+  await kcatProduce(brokers, topics.input, numbered('a', 5), ['-p', '5']);
+  await waitForDelivery(worker, 5);
+  // The broker makes them again on first use, with 4 partitions.
+  await withAdmin(brokers, (admin) => admin.deleteTopics({ topics: [topics.output] }));
+  await kcatProduce(brokers, topics.input, numbered('b', 5), ['-p', '5']);
+  await waitForDelivery(worker, 10);
+  await withAdmin(brokers, (admin) => admin.deleteTopics({ topics: [topics.input] }));
+  await waitFor('the new input', async () => (await worker.metric('urlsieve_consumer_lag')).length === 4);
+  await kcatProduce(brokers, topics.input, numbered('c', 5));
+  await waitForDelivery(worker, 15);
+  assert.equal(await worker.problem(), null);
+  assert.equal((await worker.stop()).code, 0);
+  assert.deepEqual(await labelledUrls(topics), [...numbered('b', 5), ...numbered('c', 5)]);
+});
+
 test('a worker refuses to read what it writes', async () => {
   const topics = topicsFor(brokers);
   const { code, stderr } = await runCli(['worker', ...topics.flags, '--topics', topics.output]);

@@ -148,6 +148,19 @@ test('only the aborted transaction of a producer is hidden, and markers still mo
   assert.equal(next, 8);
 });
 
+test('reading up to an offset gets there, though compaction has removed all before it', () => {
+  const { records, next } = read([stored(valued('later'), 20)], 5, { endOffset: 10 });
+  assert.deepEqual([records, next], [[], 10]);
+});
+
+test("a record's headers count towards its slice's size", () => {
+  // A value that is declared empty leaves its bytes where the headers would be.
+  const batch = stored(valued('h'.repeat(50)), 0, 'none', (bytes) => bytes.writeUInt8(0, AT.records + 5));
+  const [{ records, bytes }] = read([batch]).slices;
+  assert.equal(records[0].value?.length, 0);
+  assert.ok(bytes > 50);
+});
+
 test('one batch of 200,000 records comes in small slices', () => {
   const { slices, records } = read([stored(Array(200_000).fill({ key: null, value: 'x' }), 0, 'lz4')]);
   assert.equal(records.length, 200_000);
