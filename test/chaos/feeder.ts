@@ -1,11 +1,16 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { KCAT_PATIENCE, kcatPath } from '../support/kafka.js';
+import { kafkaCommand } from '../../deploy/services/kafka-cluster.js';
 import { madeUpUrls } from '../support/made-up-urls.js';
 
 const TICK_MS = 100;
 const CHUNK = 1000;
+const PRODUCER_PROPERTIES = [
+  ...['enable.idempotence=true', 'acks=all', 'linger.ms=20', 'batch.size=100000'],
+  ...['retries=1000000', 'delivery.timeout.ms=3600000', 'max.block.ms=3600000'],
+  ...['request.timeout.ms=10000', 'metadata.max.age.ms=2000'],
+];
 
 /** Half of the events repeat one of these, so that the caches have work too. */
 export const POPULAR_URLS = madeUpUrls(5000).map(({ url }) => url);
@@ -20,19 +25,22 @@ function urlOf(number: number) {
     : url.replace('//', `//n${number}.`).replace(/n\d+\.(203\S+)/, `$1?${number}`);
 }
 
-/** Numbers events from zero, and writes them through librdkafka, which retries for as long as it takes. */
+/** Numbers events from zero, and writes them exactly once each through Kafka's Java producer. */
 export class Feeder {
   /** How many numbers have been given out. */
   count = 0;
-  readonly #kcat;
+  readonly #producer;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(brokers: string[], topic: string) {
-    const options = ['enable.idempotence=true', 'message.timeout.ms=0', 'linger.ms=20'];
-    const args = ['-P', '-b', brokers.join(), '-t', topic, '-K', '\t', '-z', 'lz4', ...KCAT_PATIENCE];
-    this.#kcat = spawn(kcatPath(), [...args, ...options.flatMap((option) => ['-X', option])], {
-      stdio: ['pipe', 'ignore', 'ignore'],
-    });
+  static async start(brokers: string[], topic: string) {
+    const args = ['--bootstrap-server', brokers.join(), '--topic', topic, '--property', 'parse.key=true'];
+    const properties = PRODUCER_PROPERTIES.flatMap((property) => ['--producer-property', property]);
+    const tool = ['org.apache.kafka.tools.ConsoleProducer', '--compression-codec', 'lz4'];
+    return new Feeder(await kafkaCommand([...tool, ...args, ...properties]));
+  }
+
+  private constructor([java, args]: [string, string[]]) {
+    this.#producer = spawn(java, args, { stdio: ['pipe', 'ignore', 'ignore'] });
     process.once('exit', () => this.kill());
   }
 
@@ -45,14 +53,14 @@ export class Feeder {
     });
   }
 
-  /** Returns false if kcat is behind. */
+  /** Returns false if the producer is behind. */
   write(events: { key: string; value: string }[]) {
-    return this.#kcat.stdin.write(events.map(({ key, value }) => `${key}\t${value}\n`).join(''));
+    return this.#producer.stdin.write(events.map(({ key, value }) => `${key}\t${value}\n`).join(''));
   }
 
   async burst(count: number) {
     for (let left = count; left > 0; left -= CHUNK) {
-      if (!this.write(this.take(Math.min(left, CHUNK)))) await once(this.#kcat.stdin, 'drain');
+      if (!this.write(this.take(Math.min(left, CHUNK)))) await once(this.#producer.stdin, 'drain');
     }
   }
 
@@ -63,13 +71,13 @@ export class Feeder {
   /** Resolves once Kafka has every event. */
   async finish() {
     clearInterval(this.#timer);
-    this.#kcat.stdin.end();
-    assert.deepEqual(await once(this.#kcat, 'exit'), [0, null], 'kcat wrote every event');
+    this.#producer.stdin.end();
+    assert.deepEqual(await once(this.#producer, 'exit'), [0, null], 'the producer wrote every event');
   }
 
   kill() {
     clearInterval(this.#timer);
-    this.#kcat.stdin.destroy();
-    this.#kcat.kill('SIGKILL');
+    this.#producer.stdin.destroy();
+    this.#producer.kill('SIGKILL');
   }
 }

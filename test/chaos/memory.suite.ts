@@ -21,7 +21,7 @@ async function setUp(t: TestContext) {
   const topics = topicsFor(kafka.brokers);
   for (const topic of [topics.input, topics.output]) await createTopic(kafka.brokers, topic, 8);
   await createTopic(kafka.brokers, topics.dead, 1);
-  const [feeder, audit] = [new Feeder(kafka.brokers, topics.input), new Audit(topics, 8)];
+  const [feeder, audit] = [await Feeder.start(kafka.brokers, topics.input), new Audit(topics, 8)];
   t.after(() => {
     feeder.kill();
     audit.stop();

@@ -93,7 +93,7 @@ export class Stage {
     const partitionCounts = { [input]: 6, [output]: 6, [dead]: 1, [this.sideTopic]: 1 };
     for (const [topic, count] of Object.entries(partitionCounts)) await createTopic(brokers, topic, count);
     this.audit = new Audit(this.topics, partitionCounts[output]);
-    this.feeder = new Feeder(brokers, input);
+    this.feeder = await Feeder.start(brokers, input);
     this.feeder.flow(EVENTS_PER_SECOND);
   }
 
