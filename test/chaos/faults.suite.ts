@@ -21,6 +21,7 @@ const TIMES: [number, Fault[]][] = [
   [3, [redis.redisKilled, redis.redisFrozen, redis.redisFull, redis.redisGarbage]],
   [3, [output.outputTooLarge, output.tooFewReplicas, inference.gpuLost]],
   [2, [brokers.rollingRestart, brokers.brokerFrozen, brokers.allBrokersDown, inference.threadHung]],
+  [1, [inference.threadStuck]],
 ];
 
 test(`a million events pass through 100 faults, with seed ${seed}`, async (t) => {

@@ -43,7 +43,7 @@ async function assertLevelMemory(t: TestContext, worker: Worker, isDone: () => b
     (quarter) => samples.slice(quarter * size, (quarter + 1) * size).sort((a, b) => a - b)[size >> 1],
   );
   const peak = megabytes(worker, 'VmHWM');
-  t.diagnostic(`${samples.length} s; peak ${peak} MB; median by quarter ${medians.join(', ')} MB`);
+  t.diagnostic(`peak ${peak} MB; median by quarter ${medians.join(', ')} MB`);
   assert.ok(peak < MOST_MB);
   assert.ok(medians[3] < medians[1] * MOST_GROWTH);
 }

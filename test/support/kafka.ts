@@ -59,11 +59,11 @@ export type Worker = ReturnType<typeof startWorker>;
 
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
-export function waitForDelivery(worker: Worker, count: number) {
-  return waitFor(
-    `${count} records`,
-    async () => sum(await worker.metric('urlsieve_delivered_total')) >= count,
-  );
+export async function waitForDelivery(worker: Worker, count: number) {
+  const hasExited = () => worker.child.exitCode !== null;
+  const delivered = async () => sum(await worker.metric('urlsieve_delivered_total'));
+  await waitFor(`${count} records`, async () => hasExited() || (await delivered()) >= count);
+  if (hasExited()) throw new Error(`The worker exited:\n${worker.output.stderr}`);
 }
 
 export function kcatPath() {

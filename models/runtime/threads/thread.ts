@@ -26,6 +26,7 @@ const START_PATIENCE = 10;
 /** The watchdog counts ticks, not time, so a process that was frozen whole does not blame its threads. */
 const TICKS = 10;
 const CLOSE_MS = 2000;
+const HUNG = 'an inference thread hung';
 
 /** One inference thread. Once it fails, so does every job that it holds or is given. */
 export class InferenceThread {
@@ -47,7 +48,7 @@ export class InferenceThread {
     this.#worker.on('error', (error) => this.#fail(error));
     this.#worker.on('exit', (code) => this.#fail(new Error(`an inference thread exited with code ${code}`)));
     this.#watchdog = setInterval(() => {
-      if (this.backlog > 0 && this.#ticksLeft-- === 0) this.#fail(new Error('an inference thread hung'));
+      if (this.backlog > 0 && this.#ticksLeft-- === 0) this.#fail(new Error(HUNG));
     }, hangMs / TICKS).unref();
   }
 
@@ -78,8 +79,10 @@ export class InferenceThread {
     if (this.#failure) return;
     this.#failure = cause;
     clearInterval(this.#watchdog);
-    // Not awaited: a thread that hangs in native code never ends.
-    void this.#worker.terminate();
+    // A thread that hangs in native code never ends, and Node would wait for it for ever on its way out.
+    const abandon = (): boolean => process.kill(process.pid, 'SIGKILL');
+    if (cause.message === HUNG) process.once('exit', abandon);
+    void this.#worker.terminate().then(() => process.off('exit', abandon));
     this.#worker.unref();
     for (const reply of this.#replies.splice(0)) reply.reject(cause);
   }

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startKafkaCluster } from '../../../deploy/services/kafka-cluster.js';
 import { freePort, scratchFolder } from '../../../deploy/services/local-process.js';
 import { makeCertificate } from '../../support/certificate.js';
@@ -20,6 +21,7 @@ import {
 
 const PASSWORD = 'right-Secret';
 const WRONG = 'wrong-Secret';
+const LOGIN_LIFETIME_MS = 4000;
 
 const folder = scratchFolder('security');
 const fileOf = (name: string, content: string) => {
@@ -65,8 +67,7 @@ const kafka = await startKafkaCluster({
       'oauthbearer.OAuthBearerLoginModule',
       'unsecuredLoginStringClaim_sub="broker"',
     ),
-    // Shorter than kafkajs's margin, so that every call has to log in again.
-    'listener.name.login.oauthbearer.connections.max.reauth.ms': 5000,
+    'listener.name.login.oauthbearer.connections.max.reauth.ms': LOGIN_LIFETIME_MS,
   },
 });
 
@@ -111,7 +112,6 @@ const ACCEPTED: [string, number, string[]][] = [
   ['PLAIN', ports.login, login('plain', PASSWORD)],
   ['SCRAM-SHA-256', ports.login, login('scram-sha-256', PASSWORD)],
   ['SCRAM-SHA-512', ports.login, login('scram-sha-512', PASSWORD)],
-  ['OAUTHBEARER from a file', ports.login, bearer('fresh', 3600)],
   ['OAUTHBEARER from an endpoint', ports.login, granted(PASSWORD)],
 ];
 
@@ -149,6 +149,18 @@ for (const [name, port, args] of ACCEPTED) {
     assert.equal((await readEvents({ ...topics, brokers: kafka.brokers })).length, 1);
   });
 }
+
+test('a worker outlives its login, and reads the token file again for the next', async () => {
+  const topics = topicsFor([`127.0.0.1:${ports.login}`]);
+  await kcatProduce(kafka.brokers, topics.input, ['https://example.org/']);
+  const worker = startWorker(topics, bearer('renewed', 3600));
+  await waitForDelivery(worker, 1);
+  await sleep(LOGIN_LIFETIME_MS + 500);
+  await kcatProduce(kafka.brokers, topics.input, ['https://example.org/']);
+  await waitForDelivery(worker, 2);
+  bearer('renewed', -60);
+  assert.match((await worker.exited).stderr, /refused the token/);
+});
 
 for (const [name, port, args, line] of REFUSED) {
   test(`${name} gets one clear line`, async () => {

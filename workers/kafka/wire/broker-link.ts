@@ -15,6 +15,8 @@ import {
 
 const CONNECT_TIMEOUT_MS = 5000;
 export const CALL_TIMEOUT_MS = 15_000;
+/** The share of a login's lifetime after which a new connection takes over. */
+const RENEWAL_POINT = 0.8;
 
 interface Session {
   connection: Connection;
@@ -22,6 +24,8 @@ interface Session {
   versions: Promise<ApiVersions>;
   socket?: Socket;
   hasAnswered: boolean;
+  openedAt: number;
+  callsInFlight: number;
 }
 
 /** kafkajs's own OAUTHBEARER takes a refusal for success, since it does not read the reply (RFC 7628). */
@@ -67,8 +71,10 @@ export class BrokerLink {
     timeoutMs = CALL_TIMEOUT_MS,
   ): Promise<Reply> {
     if (this.#isClosed) throw new KafkaFault('UNREACHABLE', 'the connection to Kafka was closed');
+    if (this.#session && isDueForRenewal(this.#session)) this.interrupt();
     this.#session ??= this.#open();
     const session = this.#session;
+    session.callsInFlight++;
     // A client that is over its quota is told to hold its next request back for a while.
     const heldBackMs = Math.max(0, session.connection.requestQueue.throttledUntil - Date.now());
     const timer = setTimeout(
@@ -87,6 +93,7 @@ export class BrokerLink {
       throw faultOfConnection(error, this.address, hint);
     } finally {
       clearTimeout(timer);
+      session.callsInFlight--;
     }
   }
 
@@ -125,9 +132,21 @@ export class BrokerLink {
         return socket.setNoDelay(true);
       },
     });
-    const session: Session = { connection, versions: logIn(connection), socket, hasAnswered: false };
+    const session: Session = {
+      connection,
+      versions: logIn(connection),
+      socket,
+      hasAnswered: false,
+      openedAt: Date.now(),
+      callsInFlight: 0,
+    };
     return session;
   }
+}
+
+function isDueForRenewal({ connection, openedAt, callsInFlight }: Session): boolean {
+  const lifetimeMs = connection.sessionLifetime.toNumber();
+  return lifetimeMs > 0 && callsInFlight === 0 && Date.now() - openedAt > lifetimeMs * RENEWAL_POINT;
 }
 
 async function logIn(connection: Connection): Promise<ApiVersions> {

@@ -38,12 +38,12 @@ export type ApiVersions = Record<number, { minVersion: number; maxVersion: numbe
 
 export interface Connection {
   connect(): Promise<unknown>;
-  disconnect(): Promise<unknown>;
-  isConnected(): boolean;
   setVersions(versions: ApiVersions): void;
   setSupportAuthenticationProtocol(isSupported: boolean): void;
   authenticate(): Promise<void>;
   send(exchange: Exchange): Promise<unknown>;
+  /** In milliseconds; zero for a login that does not expire. */
+  sessionLifetime: { toNumber(): number };
   requestQueue: { pending: unknown[]; throttledUntil: number; scheduleCheckPendingRequests(): void };
 }
 
@@ -84,6 +84,8 @@ export function createConnection(options: ConnectionOptions): Connection {
     logger: silentLogger,
     // A `BrokerLink` times its own calls.
     enforceRequestTimeout: false,
+    // Never: near a login's end it would log in again for every call, and brokers refuse twice in a second.
+    reauthenticationThreshold: -Number.MAX_SAFE_INTEGER,
   });
   // Left alone, this re-arms a 1 ms timer for ever, even with nothing queued.
   const queue = connection.requestQueue;
