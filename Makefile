@@ -75,9 +75,10 @@ compare: build
 DATA ?= ../shared/data
 bench: build
 	node dist/bench/main.js --data=$(DATA) $(PARTS)
+	npx biome format --write docs/performance.md
 
-bench-gpu: build
-	node dist/bench/main.js --data=$(DATA) gpu
+bench-gpu:
+	$(MAKE) bench PARTS=gpu
 
 .PHONY: demo chaos chaos-memory chaos-mutants
 # It needs no TensorFlow, and so not the whole build.

@@ -46,9 +46,10 @@ function madeUpPool(): UrlPool {
   const words = (list: string, most: number, mark: string): string =>
     Array.from({ length: 1 + random.below(most) }, () => random.pick(list.split(' '))).join(mark);
   const plain = 'news assets static images media 2027 story garden river atlas player styles vendor main';
+  const popular = 'cdn.jsdelivr.net fonts.gstatic.com en.wikipedia.org www.bbc.co.uk static01.nyt.com';
   const lures = 'paypal login verify secure wallet account signin update';
   const request = (): string =>
-    `https://${words('www cdn static api', 1, '')}.${words(plain, 2, '')}.com/${words(plain, 9, '/')}` +
+    `https://${random.chance(0.9) ? words(popular, 1, '') : `${words(plain, 2, '')}.com`}/${words(plain, 9, '/')}` +
     random.pick(['.js', '.css', '.jpg', `?v=${random.below(1e9)}&ref=${words(plain, 20, '%2F')}`]);
   const lure = (): string =>
     `https://${words(lures, 3, '-')}${random.below(999)}.top/${words(lures, 2, '/')}`;
