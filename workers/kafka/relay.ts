@@ -55,7 +55,8 @@ function isFlagged({ verdict }: LabelledEvent): boolean {
 
 /** The least of an event that still says why it was flagged. */
 function abridge({ record: _, ...event }: LabelledEvent): LabelledEvent {
-  return { ...event, urls: event.urls.filter((url) => url.verdict === event.verdict).slice(0, 1) };
+  const worst = event.urls.filter(({ verdict, score }) => verdict === event.verdict && score === event.score);
+  return { ...event, urls: worst.slice(0, 1) };
 }
 
 /** Turns each record into one labelled event or one dead letter, and writes it in its partition's order. */

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { sharedKafka } from '../../../deploy/services/index.js';
-import { runCli } from '../../support/cli.js';
+import { runCli, temporaryFolder } from '../../support/cli.js';
 import {
   configureTopic,
   createTopic,
@@ -36,7 +38,10 @@ test('what a topic refuses as too large is dead-lettered, cut to fit, and replay
   );
   await kcatProduce(brokers, topics.input, lines, ['-K', '\t']);
 
-  const worker = startWorker(topics, ['--alerts-topic', alerts]);
+  const denylist = join(temporaryFolder(), 'denylist.txt');
+  writeFileSync(denylist, new URL(PHISH).host);
+  const byListOnly = ['--denylist', denylist, '--suspicious-threshold', '1', '--malicious-threshold', '1'];
+  const worker = startWorker(topics, ['--alerts-topic', alerts, ...byListOnly]);
   await waitForDelivery(worker, lines.length);
   await worker.stop();
   assert.deepEqual(
