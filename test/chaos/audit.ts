@@ -8,6 +8,7 @@ import { type JsonDeadLetter, KCAT_PATIENCE, kcatPath, type Topics } from '../su
 import { isPopular, popularIndex } from './feeder.js';
 
 const MOST_EVENTS = 20_000_000;
+const SILENCE_MS = 12_000;
 
 /** The `message_id` of an event that may or may not be labelled. Any other without a number must not be. */
 export const OPTIONAL = 'optional';
@@ -61,18 +62,22 @@ export class Audit {
     for (const reader of this.#readers) reader.kill('SIGKILL');
   }
 
-  /** kcat ends on some of a broker's errors, and is then started again where it was. */
+  /** kcat ends on some of a broker's errors, and can hang on a frozen one. It is then started again where it was. */
   #follow(topic: string, partition: number, from: number, onRecord: (key: string, value: string) => void) {
     if (this.#isStopped) return;
     const place = ['-b', this.#topics.brokers.join(), '-t', topic, '-p', `${partition}`, '-o', `${from}`];
     const options = ['check.crcs=true', 'auto.offset.reset=error'].flatMap((option) => ['-X', option]);
-    const args = ['-C', '-q', '-u', '-f', '%o\t%k\t%s\n', ...place, ...options, ...KCAT_PATIENCE];
+    const args = ['-C', '-q', '-u', '-f', '%o\t%k\t%s\t.\n', ...place, ...options, ...KCAT_PATIENCE];
     const reader = spawn(kcatPath(), args, { stdio: ['ignore', 'pipe', 'ignore'] });
     this.#readers.push(reader);
     let next = from;
+    const silence = setTimeout(() => reader.kill('SIGKILL'), SILENCE_MS).unref();
     createInterface(reader.stdout)
       .on('line', (line) => {
-        const [offset, key, value] = line.split('\t');
+        const [offset, key, value, end] = line.split('\t');
+        // A reader that is killed may leave part of a line.
+        if (end !== '.') return;
+        silence.refresh();
         next = Number(offset) + 1;
         if (!this.#isStopped) onRecord(key, value);
       })

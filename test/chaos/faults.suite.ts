@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Random } from '../../models/training/random.js';
+import { sum } from '../support/kafka.js';
 import * as brokers from './faults/brokers.js';
 import * as inference from './faults/inference.js';
 import * as output from './faults/output.js';
@@ -12,6 +13,9 @@ import { describeOutcome, type Outcome, runFaults } from './run-faults.js';
 import type { Fault } from './stage.js';
 
 const seed = Number(process.env.CHAOS_SEED ?? 1);
+
+/** Most faults are spent waiting, so clusters side by side share them. */
+const CLUSTERS = 2;
 
 const TIMES: [number, Fault[]][] = [
   [15, [workers.workerKilled, workers.workerStopped]],
@@ -28,10 +32,20 @@ test(`a million events pass through 100 faults, with seed ${seed}`, async (t) =>
   const faults = TIMES.flatMap(([times, kinds]) => Array<Fault[]>(times).fill(kinds).flat());
   new Random(seed).shuffle(faults);
   const outcomes: Outcome[] = [];
-  const plan = { faults, seed, burst: 5000, outageMs: 60_000, leastEvents: 1_000_000 };
-  const events = await runFaults(plan, (outcome) => {
-    console.log(`${outcomes.push(outcome)}. ${describeOutcome(outcome)}`);
+  const runs = Array.from({ length: CLUSTERS }, (_, cluster) => {
+    const share = faults.filter((_, index) => index % CLUSTERS === cluster);
+    const plan = {
+      faults: share,
+      seed: seed + cluster,
+      burst: 5000,
+      outageMs: 60_000,
+      leastEvents: 1_000_000 / CLUSTERS,
+    };
+    return runFaults(plan, (outcome) =>
+      console.log(`${outcomes.push(outcome)}. ${describeOutcome(outcome)}`),
+    );
   });
+  const events = sum(await Promise.all(runs));
   assert.ok(outcomes.length >= 100 && events >= 1_000_000);
 
   t.diagnostic(`${events} events, ${outcomes.length} faults, none lost. The worst of each kind:`);

@@ -60,7 +60,11 @@ export async function runFaults(plan: Plan, onOutcome: (outcome: Outcome) => voi
     return feeder.count;
   } catch (cause) {
     const lastWords = stage.worker.output.stderr.split('\n').slice(-12).join('\n');
-    throw new Error(`${current}: ${(cause as Error).message}\n${lastWords}`, { cause });
+    const lag = await Promise.race([
+      stage.worker.metric('urlsieve_consumer_lag').catch(() => []),
+      sleep(2000),
+    ]);
+    throw new Error(`${current}: ${(cause as Error).message}\nlag: ${lag}\n${lastWords}`, { cause });
   } finally {
     await stage.close();
   }

@@ -75,7 +75,7 @@ export function kcatPath() {
 /** Arguments with which kcat outlasts an outage, and finds new leaders soon after. */
 export const KCAT_PATIENCE = [
   ...['-E', '-m', '30', '-X', 'reconnect.backoff.max.ms=500', '-X', 'socket.timeout.ms=10000'],
-  ...['-X', 'topic.metadata.refresh.interval.ms=2000'],
+  ...['-X', 'topic.metadata.refresh.interval.ms=2000', '-X', 'enable.sparse.connections=false'],
 ];
 
 /** Runs one of Kafka's own command-line classes. */
