@@ -77,14 +77,16 @@ export class BrokerLink {
     session.callsInFlight++;
     // A client that is over its quota is told to hold its next request back for a while.
     const heldBackMs = Math.max(0, session.connection.requestQueue.throttledUntil - Date.now());
-    const timer = setTimeout(
-      () => this.#drop(session, `no answer in ${timeoutMs / 1000} s`),
-      heldBackMs + timeoutMs,
-    );
+    // The call fails on time by itself, whatever kafkajs makes of a socket that is destroyed under it.
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise<never>((_, reject) => {
+      timer = setTimeout(
+        () => reject(new Error(`no answer in ${timeoutMs / 1000} s`)),
+        heldBackMs + timeoutMs,
+      );
+    });
     try {
-      const { request, response } = make(await session.versions);
-      const unchecked = { decode: response.decode, parse: (reply: unknown) => reply };
-      const reply = await session.connection.send({ request, response: unchecked });
+      const reply = await Promise.race([send(session, make), timeout]);
       session.hasAnswered = true;
       return reply as Reply;
     } catch (error) {
@@ -142,6 +144,12 @@ export class BrokerLink {
     };
     return session;
   }
+}
+
+async function send(session: Session, make: (versions: ApiVersions) => Exchange): Promise<unknown> {
+  const { request, response } = make(await session.versions);
+  const unchecked = { decode: response.decode, parse: (reply: unknown) => reply };
+  return session.connection.send({ request, response: unchecked });
 }
 
 function isDueForRenewal({ connection, openedAt, callsInFlight }: Session): boolean {
