@@ -17,6 +17,7 @@ test('a view keeps the host, an unusual port, the path and the names in the quer
     view('https://www.Example.com:8443/A/b?Id=7&&x-y&%41%42=1#top'),
     'example.com:8443/A/b?id&*&x-y&*',
   );
+  assert.equal(view('example.com/%6cogin%2Ephp%2F%20%zz'), 'example.com/login.php%2F%20%zz');
   assert.equal(view('example.com:443'), 'example.com');
   assert.equal(view('http://example.com'), 'example.com/');
   assert.equal(view('http://www.com/'), 'www.com/');
