@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { Bundle } from '../bundle.js';
 import type { EngineChoice, EngineName } from '../model.js';
+import { BusyFlag } from './busy-flag.js';
 
 export interface ThreadSetup {
   bundle: Bundle;
@@ -26,7 +27,6 @@ const START_PATIENCE = 10;
 /** The watchdog counts ticks, not time, so a process that was frozen whole does not blame its threads. */
 const TICKS = 10;
 const CLOSE_MS = 2000;
-const HUNG = 'an inference thread hung';
 
 /** One inference thread. Once it fails, so does every job that it holds or is given. */
 export class InferenceThread {
@@ -39,7 +39,9 @@ export class InferenceThread {
   #failure: Error | undefined;
 
   constructor(setup: ThreadSetup, { script, hangMs }: ThreadOptions) {
-    this.#worker = new Worker(script, { workerData: setup });
+    const busy = new BusyFlag();
+    this.#worker = new Worker(script, { workerData: { ...setup, cells: busy.cells } });
+    this.#worker.once('exit', busy.guardExit());
     this.ready = this.#nextReply();
     this.#worker.on('message', (message) => {
       this.#ticksLeft = TICKS;
@@ -48,7 +50,7 @@ export class InferenceThread {
     this.#worker.on('error', (error) => this.#fail(error));
     this.#worker.on('exit', (code) => this.#fail(new Error(`an inference thread exited with code ${code}`)));
     this.#watchdog = setInterval(() => {
-      if (this.backlog > 0 && this.#ticksLeft-- === 0) this.#fail(new Error(HUNG));
+      if (this.backlog > 0 && this.#ticksLeft-- === 0) this.#fail(new Error('an inference thread hung'));
     }, hangMs / TICKS).unref();
   }
 
@@ -79,10 +81,8 @@ export class InferenceThread {
     if (this.#failure) return;
     this.#failure = cause;
     clearInterval(this.#watchdog);
-    // A thread that hangs in native code never ends, and Node would wait for it for ever on its way out.
-    const abandon = (): boolean => process.kill(process.pid, 'SIGKILL');
-    if (cause.message === HUNG) process.once('exit', abandon);
-    void this.#worker.terminate().then(() => process.off('exit', abandon));
+    // Not awaited: a thread that hangs in native code never ends.
+    void this.#worker.terminate();
     this.#worker.unref();
     for (const reply of this.#replies.splice(0)) reply.reject(cause);
   }

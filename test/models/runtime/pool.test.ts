@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { run } from '../../../deploy/services/programs.js';
 import { readBundle } from '../../../models/runtime/bundle.js';
 import { ThreadPool } from '../../../models/runtime/threads/pool.js';
 import { temporaryFolder } from '../../support/cli.js';
@@ -59,4 +60,17 @@ test('a failure that keeps coming back is final, and names its cause', async (t)
   const { pool } = await faultyPool('throw new Error("device lost")', 3);
   t.after(() => pool.close());
   await assert.rejects(pool.score(views), /inference failed 3 times in a row: device lost/);
+});
+
+test('a process may exit while its threads are inside the engine', async () => {
+  const script = `
+    import { openModel } from '${new URL('../../../models/runtime/open-model.js', import.meta.url)}';
+    const model = await openModel({ engine: 'cpu', earlyExit: false, threads: 2 });
+    const views = Array(100000).fill('example.org/' + 'ab'.repeat(40));
+    await model.score(views.slice(0, 1000));
+    model.score(views);
+    setTimeout(() => process.exit(0), 100);`;
+  const path = join(temporaryFolder(), 'exit.mjs');
+  writeFileSync(path, script);
+  assert.equal((await run(process.execPath, [path])).stderr, '');
 });
