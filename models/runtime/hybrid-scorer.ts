@@ -1,12 +1,14 @@
-import { type Anatomy, anatomyOf, isHostOnly } from '../url/anatomy.js';
+import { type Anatomy, isHostOnly } from '../url/anatomy.js';
 import { Features } from '../url/features.js';
 import { Reputation } from '../url/reputation.js';
 import { paddedLength, writeTokens } from '../url/tokens.js';
 import { type Bundle, unpackParameters } from './bundle.js';
+import { ByteBranch } from './byte-branch.js';
 import type { Engine } from './engines/engine.js';
 import { Gate } from './gate.js';
-import { HashedBranch, POOLED_WIDTH, TABLE_UNIT } from './hashed-branch.js';
+import { POOLED_WIDTH } from './hashed-branch.js';
 import type { Manifest } from './manifest.js';
+import { RecentHosts } from './recent-hosts.js';
 import { type Scorer, SPAN_WIDTH } from './scorer.js';
 import { toChances } from './softmax.js';
 
@@ -27,8 +29,9 @@ export class HybridScorer implements Scorer {
   readonly #engine: Engine;
   readonly #exitBelow: number;
   readonly #reputation: Reputation;
-  readonly #branch: HashedBranch;
+  readonly #branch: ByteBranch;
   readonly #gate: Gate;
+  readonly #hosts: RecentHosts;
   readonly #features = new Features();
 
   constructor({ manifest, weights }: Omit<Bundle, 'graph'>, engine: Engine, earlyExit: boolean) {
@@ -39,7 +42,8 @@ export class HybridScorer implements Scorer {
     this.#engine = engine;
     this.#exitBelow = earlyExit ? manifest.exitBelow : 0;
     this.#reputation = new Reputation(reputation);
-    this.#branch = new HashedBranch(tables.table, TABLE_UNIT);
+    this.#branch = new ByteBranch(tables.table as Int8Array);
+    this.#hosts = new RecentHosts(this.#branch, this.#reputation);
     this.#gate = new Gate(this.#branch, network);
   }
 
@@ -48,7 +52,7 @@ export class HybridScorer implements Scorer {
     const pooled = new Float32Array(views.length * POOLED_WIDTH);
     const byLength = new Map<number, Pending[]>();
     for (let index = 0; index < views.length; index++) {
-      const anatomy = anatomyOf(views[index]);
+      const anatomy = this.#hosts.pool(views[index], this.#features, pooled, index * POOLED_WIDTH);
       if (this.#settlesEarly(anatomy, index, pooled, rows)) continue;
       const length = paddedLength(anatomy);
       if (!byLength.get(length)?.push({ index, anatomy })) byLength.set(length, [{ index, anatomy }]);
@@ -62,7 +66,7 @@ export class HybridScorer implements Scorer {
     return rows;
   }
 
-  /** Writes the URL's final row, or else its pooled vector and, in its row, the query's evidence. */
+  /** Writes the URL's final row, or else the query's evidence in its place. */
   #settlesEarly(anatomy: Anatomy, index: number, pooled: Float32Array, rows: Float32Array): boolean {
     const at = index * this.rowWidth;
     // No public corpus knows a private network, and there an address with a port is normal.
@@ -71,8 +75,6 @@ export class HybridScorer implements Scorer {
       return true;
     }
     const features = this.#features;
-    features.read(anatomy, this.#reputation.standings(anatomy));
-    this.#branch.pool(features, pooled, index * POOLED_WIDTH);
     this.#branch.weighQuery(features, rows, at, this.#classCount);
     if (this.#exitBelow === 0) return false;
     this.#gate.addLogits(pooled, index * POOLED_WIDTH, rows, at);

@@ -55,7 +55,7 @@ function labelBefore(host: string, start: number): number {
   return start < 2 ? 0 : host.lastIndexOf('.', start - 2) + 1;
 }
 
-function indexOrEnd(text: string, character: string, from: number): number {
+export function indexOrEnd(text: string, character: string, from: number): number {
   const index = text.indexOf(character, from);
   return index < 0 ? text.length : index;
 }

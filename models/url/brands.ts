@@ -14,28 +14,24 @@ export const BRANDS = `
   .trim()
   .split(/\s+/);
 
-const LOOKS_LIKE: Record<string, string> = {
-  0: 'o',
-  1: 'l',
-  i: 'l',
-  3: 'e',
-  4: 'a',
-  5: 's',
-  q: 'g',
-  '-': '',
-};
+const LOOKS_LIKE: Record<string, string> = { 0: 'o', 1: 'l', i: 'l', 3: 'e', 4: 'a', 5: 's', q: 'g' };
+const MERGED = Uint8Array.from(
+  { length: 128 },
+  (_, code) => LOOKS_LIKE[String.fromCharCode(code)]?.charCodeAt(0) ?? code,
+);
+const HYPHEN = 45;
 
-/** Spelling with look-alike characters merged, and hyphens and repeats dropped. */
+/** The spelling of ASCII text with look-alike characters merged, and hyphens and repeats dropped. */
 function outline(text: string): string {
-  let result = '';
-  let previous = '';
-  for (const written of text.replaceAll('rn', 'm').replaceAll('vv', 'w')) {
-    const character = LOOKS_LIKE[written] ?? written;
-    if (character === '' || character === previous) continue;
-    result += character;
-    previous = character;
+  const joined = text.replaceAll('rn', 'm').replaceAll('vv', 'w');
+  const codes: number[] = [];
+  for (let index = 0, previous = HYPHEN; index < joined.length; index++) {
+    const code = MERGED[joined.charCodeAt(index)];
+    if (code === HYPHEN || code === previous) continue;
+    codes.push(code);
+    previous = code;
   }
-  return result;
+  return String.fromCharCode(...codes);
 }
 
 /** A name with one inner letter dropped, or two swapped. */

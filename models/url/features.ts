@@ -62,22 +62,27 @@ export class Features {
   readonly bagEnds = new Int32Array(BAGS.length);
   #count = 0;
 
-  read(anatomy: Anatomy, standings: Standings): void {
-    const { view, kind, siteStart, suffixStart, pathStart, pathEnd } = anatomy;
+  /** `part` fills only the bags that depend on nothing but the host and port, or only the others. */
+  read(anatomy: Anatomy, standings: Standings, part?: 'host' | 'rest'): void {
+    const { view, kind, siteStart, suffixStart, hostEnd, pathStart, pathEnd } = anatomy;
+    const hasHost = part !== 'rest';
+    const hasRest = part !== 'host';
+    // Some traits mean different things under different suffixes.
+    const suffix = hashRange(view, suffixStart, hostEnd, Seed.Suffix);
     this.#count = 0;
-    if (siteStart > 0) this.#addHostText(view, 0, siteStart - 1);
+    if (hasHost && siteStart > 0) this.#addHostText(view, 0, siteStart - 1);
     this.bagEnds[0] = this.#count;
-    if (kind === 'name') this.#addHostText(view, siteStart, suffixStart - 1);
+    if (hasHost && kind === 'name') this.#addHostText(view, siteStart, suffixStart - 1);
     this.bagEnds[1] = this.#count;
-    this.#addPathText(view, pathStart, pathEnd);
+    if (hasRest) this.#addPathText(view, pathStart, pathEnd);
     this.bagEnds[2] = this.#count;
-    const context = this.#addHostTraits(anatomy, standings);
+    if (hasHost) this.#addHostTraits(anatomy, standings, suffix);
     this.bagEnds[3] = this.#count;
-    this.#addPathTraits(anatomy, context);
+    if (hasRest) this.#addPathTraits(anatomy, suffix);
     this.bagEnds[4] = this.#count;
-    this.#addStanding(anatomy, standings);
+    if (hasRest) this.#addStanding(anatomy, standings);
     this.bagEnds[5] = this.#count;
-    this.#addQueryNames(view, pathEnd);
+    if (hasRest) this.#addQueryNames(view, pathEnd);
     this.bagEnds[6] = this.#count;
   }
 
@@ -127,18 +132,17 @@ export class Features {
     }
   }
 
-  /** Returns a hash of the suffix, for traits that mean different things under different suffixes. */
   #addHostTraits(
     { view, kind, siteStart, suffixStart, hostEnd, pathStart }: Anatomy,
     standings: Standings,
-  ): number {
-    const suffix = hashRange(view, suffixStart, hostEnd, Seed.Suffix);
+    suffix: number,
+  ): void {
     this.#add(suffix, kind === 'name' ? suffixStart : 0);
     if (hostEnd < pathStart) {
       this.#add(hashRange(view, hostEnd, pathStart, Seed.Port), hostEnd + 1);
       this.#add(mix(mix(Seed.Port, 0), pathStart - hostEnd), hostEnd + 1);
     }
-    if (kind !== 'name') return suffix;
+    if (kind !== 'name') return;
     this.#add(hashRange(view, view.lastIndexOf('.', hostEnd - 1), hostEnd, Seed.TopLevel), hostEnd - 1);
     const nameShape = hashShape(view, siteStart, suffixStart, Seed.NameShape);
     this.#add(nameShape, siteStart);
@@ -157,7 +161,6 @@ export class Features {
       this.#add(mix(mix(Seed.Brand, 0), known + (match.misspelt ? 1 : 0)), NOWHERE);
       this.#add(hashRange(match.brand, 0, match.brand.length, Seed.Brand), NOWHERE);
     }
-    return suffix;
   }
 
   #addPathTraits({ view, pathStart, pathEnd }: Anatomy, suffix: number): void {

@@ -1,0 +1,51 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { ByteBranch } from '../../../models/runtime/byte-branch.js';
+import { HashedBranch, POOLED_WIDTH, TABLE_UNIT } from '../../../models/runtime/hashed-branch.js';
+import { RecentHosts } from '../../../models/runtime/recent-hosts.js';
+import { Random } from '../../../models/training/random.js';
+import { anatomyOf } from '../../../models/url/anatomy.js';
+import { Features } from '../../../models/url/features.js';
+import { Reputation, standingOf } from '../../../models/url/reputation.js';
+
+const ORIGINS = [
+  'known.example',
+  'cdn.known.example',
+  'known.example:8080',
+  'paypa1-login.github.io',
+  '203.0.113.9:81',
+  '[2001:db8::1]',
+  `${'bcdfg-klmnp.'.repeat(10)}example`,
+];
+const VIEWS = ['', '/', '/a/setup.exe?id&ref', '/b?x'].flatMap((rest) =>
+  ORIGINS.map((origin) => origin + rest),
+);
+
+function assertPoolsPlainly(table: Int8Array, views: string[]) {
+  const reputation = new Reputation(new Int32Array(16));
+  for (const name of ORIGINS.slice(0, 2)) reputation.set(name, standingOf({ benign: 100, bad: 0, rank: 1 }));
+  const hosts = new RecentHosts(new ByteBranch(table), reputation);
+  const plain = new HashedBranch(table, TABLE_UNIT);
+  const features = new Features();
+  const [actual, expected] = [new Float32Array(POOLED_WIDTH), new Float32Array(POOLED_WIDTH)];
+  for (const view of views) {
+    const anatomy = anatomyOf(view);
+    assert.deepEqual(hosts.pool(view, features, actual, 0), anatomy);
+    features.read(anatomy, reputation.standings(anatomy));
+    plain.pool(features, expected, 0);
+    assert.deepEqual(actual, expected, view);
+  }
+}
+
+const random = new Random(1);
+const table = Int8Array.from({ length: 8193 }, () => random.below(256)).subarray(1);
+
+test('serving pools to the numbers that training does, even at the ends of a byte', () => {
+  assertPoolsPlainly(table, VIEWS);
+  for (const value of [-128, 127]) assertPoolsPlainly(new Int8Array(64).fill(value), VIEWS);
+});
+
+test('it still does after more hosts than are remembered', () => {
+  const crowd = Array.from({ length: 33_000 }, (_, n) => `h${n.toString(36)}.example/`);
+  assertPoolsPlainly(table, [...VIEWS, ...crowd, ...VIEWS]);
+});
