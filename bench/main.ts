@@ -33,12 +33,16 @@ const USUAL: Record<string, Part> = {
   engine: measureEngine,
   start: measureStartUp,
   scan: measureScan,
-  long: measureLongScan,
   http: measureHttp,
   kafka: onTestbed(measureThroughput),
   latency: onTestbed(measureLatency),
 };
-const PARTS: Record<string, Part> = { ...USUAL, batches: onTestbed(sweepRivals), gpu: measureGpu };
+const PARTS: Record<string, Part> = {
+  ...USUAL,
+  long: measureLongScan,
+  batches: onTestbed(sweepRivals),
+  gpu: measureGpu,
+};
 
 const { values, positionals } = parseArgs({
   options: { data: { type: 'string', default: '' } },

@@ -17,9 +17,9 @@ interface Stream {
   isAvro?: boolean;
 }
 
-export const UNCACHED: Stream = { name: 'Uncached', mix: 'uncached', backlog: 700_000 };
+export const UNCACHED: Stream = { name: 'Uncached', mix: 'uncached', backlog: 500_000 };
 const AVRO: Stream = { ...UNCACHED, name: 'Uncached, Avro in and out', isAvro: true };
-const REPEATS: Stream = { name: '90% repeats', mix: 'repeats', backlog: 1_200_000 };
+const REPEATS: Stream = { name: '90% repeats', mix: 'repeats', backlog: 800_000 };
 const PHISHING: Stream = { name: 'All phishing, uncached', mix: 'phishing', backlog: 250_000 };
 
 class Entry {

@@ -22,6 +22,7 @@ FOLDED = np.frombuffer(re.sub(rb"\d", b"0", bytes(range(128)).lower()), np.uint8
 SHAPES = np.frombuffer(re.sub(rb"[a-z]", b"a", re.sub(rb"[A-Z]", b"A", re.sub(rb"\d", b"0", bytes(range(128))))), np.uint8)
 IS_CONSONANT = np.array([chr(code) in "bcdfgjklmnpqrstvwxz" for code in range(128)])
 
+NEEDLESS_ESCAPE = re.compile(r"%(2[de]|3\d|[46][1-9a-f]|[57][\da]|5f|7e)", re.IGNORECASE)
 VALID_QUERY_NAME = re.compile(r"[\w.-]{1,20}")
 IP_ADDRESS = re.compile(r"\[.*|\d+\.\d+\.\d+\.\d+")
 INTERNAL_HOST = re.compile(
@@ -32,12 +33,18 @@ LOOKS_LIKE = str.maketrans("01i345q", "olleasg", "-")
 REPEAT = re.compile(r"(.)\1+")
 
 
+def plain_path(path: str) -> str:
+    if "%" in path:
+        path = NEEDLESS_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), path[:336])
+    return path[:112]
+
+
 def view_of(url) -> str:
     host = url.hostname.removesuffix(".")
     if host.startswith("www.") and "." in host[4:]:
         host = host[4:]
     port, query = url.port, url.search
-    view = host[-128:] + ("" if port in ("", "80", "443") else f":{port}") + url.pathname[:112]
+    view = host[-128:] + ("" if port in ("", "80", "443") else f":{port}") + plain_path(url.pathname)
     if len(query) < 2:
         return view
     names = [pair.partition("=")[0] for pair in query[1:512].removesuffix("&").split("&", 8)[:8]]
