@@ -18,7 +18,7 @@ export function ours(name: string, ...settings: string[]): Contender {
 }
 
 /** The default sizes are those that did best in the `batches` part. */
-export function python({ records = 5000, urls = 64, earlyExit = false } = {}): Contender {
+export function python({ records = 8000, urls = 64, earlyExit = false } = {}): Contender {
   const settings = [`--model=${SHIPPED_BUNDLE}`, `--records=${records}`, `--urls=${urls}`];
   return {
     name: earlyExit ? 'Python worker, given our early exit' : 'Python worker',
@@ -26,7 +26,7 @@ export function python({ records = 5000, urls = 64, earlyExit = false } = {}): C
   };
 }
 
-export function plain({ urls = 1024 } = {}): Contender {
+export function plain({ urls = 2048 } = {}): Contender {
   return {
     name: 'Plain build',
     program: (flags) => nodeScript('bench/rivals/plain-worker', ...flags, `--urls=${urls}`),

@@ -1,5 +1,4 @@
 import { Redis } from 'ioredis';
-import { type Admin, Kafka, logLevel } from 'kafkajs';
 import { startKafkaCluster } from '../../deploy/services/kafka-cluster.js';
 import { waitFor } from '../../deploy/services/local-process.js';
 import { startRedisServer } from '../../deploy/services/redis-server.js';
@@ -15,7 +14,7 @@ const RECORDS_PER_FILL = 1000;
 
 const BROKER = {
   'log.message.timestamp.type': 'LogAppendTime',
-  'log.segment.delete.delay.ms': 0,
+  'log.segment.delete.delay.ms': 1000,
   'auto.create.topics.enable': false,
 };
 
@@ -29,7 +28,6 @@ export class Testbed {
     readonly redisUrl: string,
     readonly redis: Redis,
     private readonly cluster: Cluster,
-    private readonly admin: Admin,
   ) {
     this.#producer = new Producer(cluster);
   }
@@ -39,16 +37,13 @@ export class Testbed {
     const [broker] = (await startKafkaCluster({ fast: true, properties: BROKER })).brokers;
     const { url } = await startRedisServer();
     const cluster = await Cluster.connect({ brokers: [broker], connectTimeoutMs: 30_000 }, []);
-    const admin = new Kafka({ brokers: [broker], logLevel: logLevel.NOTHING }).admin();
-    const testbed = new Testbed(broker, url, new Redis(url), cluster, admin);
+    const testbed = new Testbed(broker, url, new Redis(url), cluster);
     await testbed.createTopic(DEAD_LETTERS);
     return testbed;
   }
 
   async createTopic(topic = `bench-${this.#topicCount++}`): Promise<string> {
-    await this.#withAdmin((admin) =>
-      admin.createTopics({ topics: [{ topic, numPartitions: PARTITIONS }], waitForLeaders: false }),
-    );
+    await this.cluster.askAnyBroker('CreateTopics', { topics: [{ topic, numPartitions: PARTITIONS }] });
     await waitFor(topic, async () => {
       await this.cluster.watch([topic]);
       return this.cluster.partitionCount(topic) === PARTITIONS && (await this.count(topic)) === 0;
@@ -57,7 +52,7 @@ export class Testbed {
   }
 
   deleteTopics(...topics: string[]): Promise<void> {
-    return this.#withAdmin((admin) => admin.deleteTopics({ topics }));
+    return this.cluster.askAnyBroker('DeleteTopics', { topics });
   }
 
   async send(topic: string, partition: number, values: (string | Buffer)[]): Promise<void> {
@@ -96,11 +91,5 @@ export class Testbed {
       };
       new Fetcher(this.cluster, { onSlice, onFailure }).read(cursors);
     });
-  }
-
-  /** An idle kafkajs connection wakes every millisecond, so none is left open. */
-  async #withAdmin<T>(use: (admin: Admin) => Promise<T>): Promise<T> {
-    await this.admin.connect();
-    return use(this.admin).finally(() => this.admin.disconnect());
   }
 }

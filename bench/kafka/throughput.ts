@@ -128,5 +128,6 @@ export async function sweepRivals(testbed: Testbed, pool: UrlPool): Promise<Find
   for (const records of [500, 2000, 8000]) await attempt(python({ records }), `${records} records a poll`);
   for (const urls of [16, 64, 256]) await attempt(python({ urls }), `${urls} URLs a run`);
   for (const urls of [128, 512, 2048]) await attempt(plain({ urls }), `${urls} URLs a run`);
-  return { sections: { batches: table(['Rival', 'Batch', 'Events a CPU-second'], rows) } };
+  console.log(table(['Rival', 'Batch', 'Events a CPU-second, in one run'], rows));
+  return { sections: {} };
 }
