@@ -96,3 +96,11 @@ chaos-memory: build
 chaos-mutants: build
 	node --test-reporter=spec dist/test/chaos/mutants.suite.js
 	node --test-reporter=spec dist/test/chaos/kafkajs-producer.suite.js
+
+.PHONY: model
+# Retrains the shipped bundle and rewrites the figures that depend on it, but for its model card.
+model: build
+	node dist/workers/cli/main.js train --data $(CORPUS)/* $(CORPUS)/../top-hosts.tsv.gz --out models/pretrained
+	rm -rf dist/held-out && mv models/pretrained/training dist/held-out
+	node dist/bench/robustness.js $(CORPUS)/openphish.tsv.gz $(CORPUS)/urlhaus.tsv.gz
+	npx biome format --write docs/model.md

@@ -117,7 +117,7 @@ const FREE_HOSTS = [
   'firebaseapp.com',
 ];
 
-/** A small benign site moved to a free host, where the corpus has twenty phishing sites to each benign one. */
+/** A site moved to a free host. The corpus has up to twenty phishing sites there to each benign one. */
 export function onFreeHost(view: string, random: Random): string {
   const { siteStart, suffixStart, pathStart } = anatomyOf(view);
   return view.slice(siteStart, suffixStart) + random.pick(FREE_HOSTS) + view.slice(pathStart);

@@ -56,7 +56,9 @@ test('a stopped run resumes to the very bundle that an unbroken run gives', asyn
 
 test('fine-tuning learns a new campaign and keeps what the shipped bundle knew', async () => {
   const names = rows.filter(({ label }) => label === 'benign').map(({ url }) => new URL(url).hostname);
-  const campaign = [...new Set(names)].map((host) => `https://shop-${host}/harvest/quince/almanac`);
+  const campaign = [...new Set(names)].map(
+    (host) => `https://my${host}/2024/05/why-quince-jelly-sets-so-well/`,
+  );
   const labelled = [
     ...rows.filter(({ label }) => label === 'benign'),
     ...campaign.slice(20).map((url) => ({ url, label: 'phishing' })),
