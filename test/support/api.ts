@@ -55,7 +55,7 @@ export async function startFakeApi(
     topic: null,
     pipeline,
     reviews,
-    probes: { metrics: async () => '', liveness: () => null, readiness: () => null },
+    probes: { metrics: async () => '', readiness: () => null },
     meter: NO_METER,
     onFault: () => {},
     ...options,

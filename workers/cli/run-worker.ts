@@ -21,7 +21,6 @@ export async function runWorker(settings: Values<typeof workerSettings>, log: Lo
   const probes = {
     metrics: meter.render,
     // What a restart would cure ends the process, so to answer at all is to be alive.
-    liveness: () => null,
     readiness: problem,
   };
   const { metricsHost: host, metricsPort: port, topics } = settings;

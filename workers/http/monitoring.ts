@@ -5,14 +5,13 @@ import { type Reply, type Routes, respondWith, route } from './reply.js';
 export interface Probes {
   /** Prometheus's text format. */
   metrics(): Promise<string>;
-  /** A problem here means that only a restart will help. */
-  liveness(): string | null;
   readiness(): string | null;
 }
 
 export function healthRoutes(probes: Probes): Routes {
   return {
-    'GET /healthz': () => probeReply(probes.liveness()),
+    // What only a restart can cure ends the process, so one that answers is alive.
+    'GET /healthz': () => probeReply(null),
     'GET /readyz': () => probeReply(probes.readiness()),
   };
 }

@@ -62,7 +62,7 @@ export const command = defineCommand({
     const meter = createMetrics();
     const pipeline = await openPipeline(settings, { log, meter });
     // It listens only while it can answer, so to answer a probe at all is to pass it.
-    const probes = { metrics: meter.render, liveness: () => null, readiness: () => null };
+    const probes = { metrics: meter.render, readiness: () => null };
     const stopped = once(stopSignal(log, DRAIN_SECONDS), 'abort');
     const api = await openApi(settings, { ...stores, pipeline, probes, meter, log });
 
