@@ -1,7 +1,7 @@
 /** A real Squid writes its logs, a real rsyslog ships them to Kafka, and a worker labels them. */
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, existsSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -16,6 +16,7 @@ import {
   topicsFor,
   waitForDelivery,
 } from '../support/kafka.js';
+import { startSquid } from '../support/squid.js';
 
 const LOG_FORMATS = ['squid', 'combined'];
 /** The line alone, RFC 3164, RFC 5424, and all that rsyslog knows as JSON. */
@@ -29,27 +30,10 @@ const origin = await listen({ host: '127.0.0.1', port: 0 }, (_, response) => res
 const originPort = new URL(origin.url).port;
 after(() => Promise.all([origin.close(), kafka.stop()]));
 
-function startSquid(): LocalProcess {
-  // Started as root, Squid becomes another user.
-  chmodSync(dir, 0o777);
-  writeFileSync(join(dir, 'hosts'), '127.0.0.1 fine.example evil.example\n');
-  const config = `http_port 127.0.0.1:${port}
-visible_hostname proxy.example
-hosts_file ${dir}/hosts
-dns_nameservers 127.0.0.1
-pinger_enable off
-shutdown_lifetime 0 seconds
-cache deny all
-pid_filename none
-netdb_filename none
-cache_log ${dir}/cache.log
-strip_query_terms off
-${LOG_FORMATS.map((format) => `access_log stdio:${dir}/${format}.access ${format}`).join('\n')}
-http_access allow all
-`;
-  writeFileSync(join(dir, 'squid.conf'), config);
-  return new LocalProcess('/usr/sbin/squid', ['-N', '-n', `test${port}`, '-f', join(dir, 'squid.conf')]);
-}
+const LOGGING = [
+  'strip_query_terms off',
+  ...LOG_FORMATS.map((format) => `access_log stdio:${dir}/${format}.access ${format}`),
+];
 
 function startRsyslog(): LocalProcess {
   const toKafka = (template: string) =>
@@ -78,7 +62,7 @@ test("a real Squid's logs, shipped by a real rsyslog, come out labelled", async 
     assert.ok(existsSync(path), "install Debian's squid and rsyslog-kafka");
   await createTopic(kafka.brokers, topics.input, 1);
   writeFileSync(join(dir, 'deny.txt'), 'evil.example\n');
-  const [squid, rsyslog] = [startSquid(), startRsyslog()];
+  const [squid, rsyslog] = [startSquid(dir, port, LOGGING.join('\n')), startRsyslog()];
   const worker = startWorker(topics, ['--denylist', join(dir, 'deny.txt')]);
   t.after(() => Promise.all([squid.stop('SIGTERM'), rsyslog.stop('SIGTERM'), worker.stop()]));
 

@@ -20,7 +20,6 @@ export async function runWorker(settings: Values<typeof workerSettings>, log: Lo
   const problem = (): string | null => (consumer ? consumer.problem() : 'starting');
   const probes = {
     metrics: meter.render,
-    // What a restart would cure ends the process, so to answer at all is to be alive.
     readiness: problem,
   };
   const { metricsHost: host, metricsPort: port, topics } = settings;

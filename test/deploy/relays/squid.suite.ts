@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { chmodSync, copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { freePort, LocalProcess, scratchFolder } from '../../../deploy/services/local-process.js';
+import { freePort, scratchFolder } from '../../../deploy/services/local-process.js';
 import { listen } from '../../../workers/http/listen.js';
 import { startFakeApi } from '../../support/api.js';
 import { hold } from '../../support/fake-model.js';
+import { startSquid } from '../../support/squid.js';
 
 const dir = scratchFolder('squid');
 const port = await freePort();
@@ -15,36 +16,17 @@ const api = await startFakeApi({ token: 'main', relayToken: 'relay' });
 const origin = await listen({ host: '127.0.0.1', port: 0 }, (_, response) => response.end('page'));
 const originPort = new URL(origin.url).port;
 
-// Started as root, Squid becomes another user, who must reach Node and the helper.
-chmodSync(dir, 0o777);
+// Squid's own user must reach Node and the helper.
 copyFileSync(process.execPath, join(dir, 'node'));
 copyFileSync(
   new URL('../../../deploy/squid/urlsieve-helper.mjs', import.meta.url),
   join(dir, 'urlsieve-helper.mjs'),
 );
 writeFileSync(join(dir, 'token'), 'relay\n');
-writeFileSync(join(dir, 'hosts'), '127.0.0.1 fine.example dodgy.example evil.example\n');
 const shipped = readFileSync(new URL(import.meta.resolve('#package/deploy/squid/urlsieve.conf')), 'utf8')
   .replace('/usr/bin/env node /etc/squid', `${dir}/node ${dir}`)
   .replace('http://127.0.0.1:8080', `${api.url} --token-file ${dir}/token`);
-writeFileSync(
-  join(dir, 'squid.conf'),
-  `http_port 127.0.0.1:${port}
-visible_hostname proxy.example
-hosts_file ${dir}/hosts
-dns_nameservers 127.0.0.1
-pinger_enable off
-shutdown_lifetime 0 seconds
-cache deny all
-pid_filename none
-netdb_filename none
-cache_log ${dir}/cache.log
-access_log none
-${shipped}
-http_access allow all
-`,
-);
-const squid = new LocalProcess('/usr/sbin/squid', ['-N', '-n', `test${port}`, '-f', join(dir, 'squid.conf')]);
+const squid = startSquid(dir, port, `access_log none\n${shipped}`);
 after(() => Promise.all([squid.stop('SIGTERM'), origin.close(), api.close()]));
 
 async function throughSquid(host: string, path?: string): Promise<number> {
