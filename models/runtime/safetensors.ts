@@ -37,7 +37,7 @@ export function encodeTensors(tensors: StoredTensors): Buffer {
   return Buffer.concat([length, text, ...arrays]);
 }
 
-/** The arrays are views of `bytes`, which must start on a multiple of four. */
+/** The arrays are views of `bytes` where they are aligned, as ours always are. */
 export function decodeTensors({ buffer, byteOffset }: Uint8Array): StoredTensors {
   const length = Number(new DataView(buffer, byteOffset).getBigUint64(0, true));
   const header: Record<string, Entry> = JSON.parse(Buffer.from(buffer, byteOffset + 8, length).toString());
@@ -47,11 +47,11 @@ export function decodeTensors({ buffer, byteOffset }: Uint8Array): StoredTensors
     if (!(entry.dtype in ARRAYS)) continue;
     const [start, end] = entry.data_offsets;
     const Type = ARRAYS[entry.dtype];
-    const data = new Type(
-      buffer as ArrayBuffer,
-      byteOffset + 8 + length + start,
-      (end - start) / Type.BYTES_PER_ELEMENT,
-    );
+    const [from, bytes] = [byteOffset + 8 + length + start, end - start];
+    const data =
+      from % Type.BYTES_PER_ELEMENT === 0
+        ? new Type(buffer as ArrayBuffer, from, bytes / Type.BYTES_PER_ELEMENT)
+        : new Type(buffer.slice(from, from + bytes) as ArrayBuffer);
     tensors[name] = { shape: entry.shape, data };
   }
   return tensors;

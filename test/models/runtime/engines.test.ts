@@ -6,6 +6,8 @@ import { readBundle } from '../../../models/runtime/bundle.js';
 import { openEngine } from '../../../models/runtime/engines/select.js';
 import type { EngineChoice } from '../../../models/runtime/model.js';
 import { openModel } from '../../../models/runtime/open-model.js';
+import type { LabelledEvent } from '../../../schemas/events.js';
+import { parseJsonLines, runCli } from '../../support/cli.js';
 import { madeUpUrls } from '../../support/made-up-urls.js';
 import { assertClose, judge } from '../../support/scoring.js';
 
@@ -32,9 +34,16 @@ async function scoresOn(engine: EngineChoice, batches: string[][], threads = 1) 
 
 const expected = await scoresOn('cpu', [urls]);
 
-for (const engine of ['tensorflow', 'webgpu'] as const) {
+// Each in a process of its own: TensorFlow and the software Vulkan driver bring LLVMs that clash.
+for (const engine of ['tensorflow', 'webgpu']) {
   test(`${engine} gives the scores that cpu gives`, async () => {
-    assertClose(await scoresOn(engine, [urls]), expected, 1e-4);
+    const args = ['scan', '--format', 'urls', '--engine', engine, '--no-early-exit'];
+    const { code, stdout, stderr } = await runCli(args, { input: urls.join('\n') });
+    assert.equal(code, 0, stderr);
+    const scores = parseJsonLines<LabelledEvent>(stdout).flatMap((event) =>
+      Object.values(event.urls[0].scores),
+    );
+    assertClose(scores, expected, 1e-4);
   });
 }
 
