@@ -1,9 +1,12 @@
-.PHONY: build lint test
+.PHONY: build lint install demo services services-stop dashboard settings-table model compare bench bench-gpu \
+	test test-node24 test-models test-interop test-relays test-package chaos chaos-memory chaos-mutants
 
+# The corpus: labelled files in urls/, and top-hosts.tsv.gz.
+DATA ?= ../shared/data
 TESTS ?= $(patsubst %.ts,dist/%.js,$(shell find test -name '*.test.ts' | sort))
-
-node_modules/.package-lock.json: package-lock.json
-	npm ci
+SUITE := node --test --test-reporter=spec
+SERVICES := node dist/deploy/services/main.js
+NODE24 := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/urlsieve/node24
 
 build: node_modules/.package-lock.json
 	npx tsc
@@ -11,80 +14,55 @@ build: node_modules/.package-lock.json
 	chmod +x dist/workers/cli/main.js
 	node dist/deploy/tensorflow/provide.js
 
+node_modules/.package-lock.json: package-lock.json
+	npm ci
+
 lint: node_modules/.package-lock.json
 	npx biome ci --error-on-warnings
 	npx tsc
 
-test: build
-	node dist/deploy/services/main.js share node --test --test-reporter=spec --test-concurrency=2 $(TESTS)
-
-.PHONY: services services-stop
-services: build
-	node dist/deploy/services/main.js start
-
-services-stop:
-	node dist/deploy/services/main.js stop
-
-.PHONY: dashboard test-relays
-dashboard: build
-	node dist/deploy/grafana/generate.js
-	npx biome format --write deploy/grafana/urlsieve.json
-
-# Needs Debian's squid, rspamd and postfix, and root for Postfix.
-test-relays: build
-	node --test --test-reporter=spec dist/test/deploy/relays/*.suite.js
-
 # Needs only npm. It installs a packed copy, so the checkout can be moved or removed afterwards.
-.PHONY: install
 install: node_modules/.package-lock.json
 	npm run prepare
 	tarball=$$(npm pack --silent) && npm install --global --ignore-scripts "./$$tarball" && rm "$$tarball"
 
-.PHONY: settings-table test-package test-node24
-settings-table: build
-	WRITE_SETTINGS_TABLE=1 node dist/test/workers/cli/settings-table.test.js
-
-# Installs from a tarball and from a git URL, outside the checkout. Needs the npm registry.
-test-package: build
-	node --test --test-reporter=spec dist/test/package/install.suite.js
-
-NODE24 := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/urlsieve/node24
-$(NODE24)/node_modules/node/bin/node:
-	npm install --prefix $(NODE24) --ignore-scripts=false node@24
-
-test-node24: $(NODE24)/node_modules/node/bin/node
-	PATH="$(<D):$$PATH" $(MAKE) test
-
-.PHONY: test-models compare
-# The image models, which download ImageNet weights, and every other model on a real corpus.
-test-models: build
-	node --test --test-reporter=spec dist/test/models/training/architectures/published.suite.js
-
-# Needs Debian's squid and rsyslog-kafka, Python with pip, and the npm and PyPI registries.
-.PHONY: test-interop
-test-interop: build
-	node dist/deploy/services/main.js share node --test --test-reporter=spec dist/test/interop/*.suite.js
-
-CORPUS ?= ../shared/data/urls
-compare: build
-	node --max-old-space-size=6000 dist/bench/compare/main.js $(CORPUS)
-	npx biome format --write docs/comparison.md
-
-# PARTS picks some of the measurements, and DATA is a folder of labelled URLs: see docs/performance.md.
-.PHONY: bench bench-gpu
-DATA ?= ../shared/data
-bench: build
-	node dist/bench/main.js --data=$(DATA) $(PARTS)
-	npx biome format --write docs/performance.md
-
-bench-gpu:
-	$(MAKE) bench PARTS=gpu
-
-.PHONY: demo chaos chaos-memory chaos-mutants
 # It needs no TensorFlow, and so not the whole build.
 demo: node_modules/.package-lock.json
 	@npm run --silent prepare
 	@node dist/deploy/demo/main.js
+
+services: build
+	$(SERVICES) start
+
+services-stop:
+	$(SERVICES) stop
+
+## Tests
+
+test: build
+	$(SERVICES) share $(SUITE) --test-concurrency=2 $(TESTS)
+
+test-node24: $(NODE24)/node_modules/node/bin/node
+	PATH="$(<D):$$PATH" $(MAKE) test
+
+$(NODE24)/node_modules/node/bin/node:
+	npm install --prefix $(NODE24) --ignore-scripts=false node@24
+
+# Downloads ImageNet weights.
+test-models: build
+	$(SUITE) dist/test/models/training/architectures/published.suite.js
+
+# Needs Debian's squid and rsyslog-kafka, Python with pip, and the npm and PyPI registries.
+test-interop: build
+	$(SERVICES) share $(SUITE) dist/test/interop/*.suite.js
+
+# Needs Debian's squid, rspamd and postfix, and root for Postfix.
+test-relays: build
+	$(SUITE) dist/test/deploy/relays/*.suite.js
+
+# Needs the npm registry.
+test-package: build
+	$(SUITE) dist/test/package/install.suite.js
 
 # These take up to half an hour each, and need kcat.
 chaos: build
@@ -97,10 +75,30 @@ chaos-mutants: build
 	node --test-reporter=spec dist/test/chaos/mutants.suite.js
 	node --test-reporter=spec dist/test/chaos/kafkajs-producer.suite.js
 
-.PHONY: model
-# Retrains the shipped bundle and rewrites the figures that depend on it, but for its model card.
+## Targets that rewrite files in the repository
+
+dashboard: build
+	node dist/deploy/grafana/generate.js
+	npx biome format --write deploy/grafana/urlsieve.json
+
+settings-table: build
+	WRITE_SETTINGS_TABLE=1 node dist/test/workers/cli/settings-table.test.js
+
+# The shipped bundle and the tables in docs/model.md. Its model card is updated by hand.
 model: build
-	node dist/workers/cli/main.js train --data $(CORPUS)/* $(CORPUS)/../top-hosts.tsv.gz --out models/pretrained
+	node dist/workers/cli/main.js train --data $(DATA)/urls/* $(DATA)/top-hosts.tsv.gz --out models/pretrained
 	rm -rf dist/held-out && mv models/pretrained/training dist/held-out
-	node dist/bench/robustness.js $(CORPUS)/openphish.tsv.gz $(CORPUS)/urlhaus.tsv.gz
+	node dist/bench/robustness.js $(DATA)/urls/openphish.tsv.gz $(DATA)/urls/urlhaus.tsv.gz
 	npx biome format --write docs/model.md
+
+compare: build
+	node --max-old-space-size=6000 dist/bench/compare/main.js $(DATA)/urls
+	npx biome format --write docs/comparison.md
+
+# PARTS picks some of the measurements: see docs/performance.md.
+bench: build
+	node dist/bench/main.js --data=$(DATA) $(PARTS)
+	npx biome format --write docs/performance.md
+
+bench-gpu:
+	$(MAKE) bench PARTS=gpu

@@ -14,7 +14,7 @@ const FOLDER = process.argv[2];
 const PARTIAL = inPackage('dist/compare-results.json');
 
 if (!existsSync(join(FOLDER, 'openphish.tsv.gz'))) {
-  console.error(`${FOLDER} has no openphish.tsv.gz. Name the corpus's folder: make compare CORPUS=DIR`);
+  console.error(`${FOLDER} has no openphish.tsv.gz. Name the folder above it: make compare DATA=DIR`);
   process.exit(1);
 }
 const rows = await readRows(

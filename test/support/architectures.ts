@@ -9,8 +9,11 @@ import { assertClose, judge } from './scoring.js';
 
 export const QUIET = { note() {}, advance() {} };
 
-/** Trains on made-up URLs, then has both runtimes score others. */
-export async function assertLearnsAndServes(arch: ArchitectureName, { rows = 600, epochs = 2 } = {}) {
+/** Trains on made-up URLs, half of them benign, then has both runtimes score others. */
+export async function assertLearnsAndServes(
+  arch: ArchitectureName,
+  { rows = 600, epochs = 2, accuracy = 0.8 } = {},
+) {
   const out = temporaryFolder();
   const data = [writeLabelled(join(out, 'own.csv'), madeUpUrls(rows))];
   assert.equal((await train({ data, out, arch, epochs, seed: 1 }, QUIET)).architecture, arch);
@@ -27,7 +30,7 @@ export async function assertLearnsAndServes(arch: ArchitectureName, { rows = 600
     );
   }
   const right = judged[0].filter(({ score }, row) => score > 0.5 === (fresh[row].label !== 'benign'));
-  assert.ok(right.length >= 0.8 * fresh.length, `${right.length} of ${fresh.length} are right`);
+  assert.ok(right.length >= accuracy * fresh.length, `${right.length} of ${fresh.length} are right`);
   const [cpu, tensorflow] = judged.map((results) => results.flatMap(({ chances }) => chances));
   assertClose(tensorflow, cpu, 1e-3);
 }

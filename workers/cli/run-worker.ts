@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { startMonitoringServer } from '../http/monitoring.js';
 import { Consumer } from '../kafka/client/consumer.js';
 import { Relay } from '../kafka/relay.js';
@@ -12,8 +13,14 @@ import type { Values } from './settings.js';
 import { stopSignal } from './stop-signal.js';
 import { openWorkerApi } from './worker-api.js';
 
+/** Later versions of Node let the heap grow further between collections, to past the promised 512 MB. */
+function limitHeapGrowth(): void {
+  if (Number.parseInt(process.versions.node, 10) > 20) setFlagsFromString('--heap-growing-percent=50');
+}
+
 /** Resolves after a graceful stop. A rejection ends the process, so little is closed on that path. */
 export async function runWorker(settings: Values<typeof workerSettings>, log: Log): Promise<void> {
+  limitHeapGrowth();
   const meter = createMetrics();
   const formats = await openFormats(settings);
   let consumer: Consumer | undefined;

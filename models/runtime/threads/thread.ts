@@ -27,6 +27,8 @@ const START_PATIENCE = 10;
 /** The watchdog counts ticks, not time, so a process that was frozen whole does not blame its threads. */
 const TICKS = 10;
 const CLOSE_MS = 2000;
+/** As in Node 20. Node 24 would give each thread's short-lived objects 100 MB more. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 48 };
 
 /** One inference thread. Once it fails, so does every job that it holds or is given. */
 export class InferenceThread {
@@ -40,7 +42,10 @@ export class InferenceThread {
 
   constructor(setup: ThreadSetup, { script, hangMs }: ThreadOptions) {
     const busy = new BusyFlag();
-    this.#worker = new Worker(script, { workerData: { ...setup, cells: busy.cells } });
+    this.#worker = new Worker(script, {
+      workerData: { ...setup, cells: busy.cells },
+      resourceLimits: RESOURCE_LIMITS,
+    });
     this.#worker.once('exit', busy.guardExit());
     this.ready = this.#nextReply();
     this.#worker.on('message', (message) => {

@@ -2,7 +2,6 @@ import type { Batch, Network, Weights } from '../../runtime/layers.js';
 import { type Apply, applyLayer, forward, toTensors } from '../../runtime/tensorflow/forward.js';
 import { loadTensorFlow } from '../../runtime/tensorflow/load.js';
 import type { Label } from '../corpus/labelled-url.js';
-import type { Random } from '../random.js';
 import type { Step } from './learner.js';
 import type { Loss } from './loss.js';
 import { adam } from './optimisers.js';
@@ -35,7 +34,7 @@ export class Descent {
   step(
     batch: Batch,
     labels: readonly Label[],
-    { number, pace, random }: Step,
+    step: Step,
     inputs: readonly string[] = [],
   ): { losses: number[]; gradients: Record<string, Float32Array> } {
     const tf = this.#tf;
@@ -46,7 +45,7 @@ export class Descent {
     tf.tidy(() => {
       const tensors = toTensors(tf, { ...batch, ...weights });
       const objective = (): ReturnType<typeof tf.sum> => {
-        const valueAt = forward(tf, network.layers, tensors, inTraining(weights, random));
+        const valueAt = forward(tf, network.layers, tensors, inTraining(weights, step));
         const logits = tf.concat(network.heads.map((head) => valueAt(head)));
         const slopes = Float32Array.from(logits.dataSync());
         for (let row = 0; row < logits.shape[0]; row++) {
@@ -61,14 +60,19 @@ export class Descent {
       });
     });
     for (const [name, moments] of Object.entries(this.moments)) {
-      adam(weights[name].data, gradients[name], moments, { rate: pace * learningRate, step: number });
+      adam(weights[name].data, gradients[name], moments, {
+        rate: step.pace * learningRate,
+        step: step.number,
+      });
     }
     return { losses, gradients };
   }
 }
 
 /** The layers that act differently in training. */
-function inTraining(weights: Weights, random: Random): Apply {
+function inTraining(weights: Weights, { number, random }: Step): Apply {
+  // The first batch replaces statistics that were measured on other data, or on none.
+  const momentum = Math.max(BATCH_NORM_MOMENTUM, 1 / number);
   return (tf, layer, inputs, weight) => {
     const [x] = inputs;
     if (layer.op === 'dropout') {
@@ -80,7 +84,7 @@ function inTraining(weights: Weights, random: Random): Apply {
     for (const [part, tensor] of Object.entries(measured)) {
       const running = weights[`${layer.name}.${part}`].data;
       tensor.dataSync().forEach((value, at) => {
-        running[at] += BATCH_NORM_MOMENTUM * (value - running[at]);
+        running[at] += momentum * (value - running[at]);
       });
     }
     return applyLayer(tf, layer, inputs, (part) =>

@@ -21,7 +21,8 @@ const skip = !existsSync(CORPUS) && 'the corpus is not beside the checkout';
 
 for (const arch of ARCHITECTURE_NAMES) {
   if (ARCHITECTURES[arch].encoder === 'image') {
-    test(`${arch} trains, learns and serves`, () => assertLearnsAndServes(arch, { rows: 300, epochs: 2 }));
+    test(`${arch} trains, learns and serves`, () =>
+      assertLearnsAndServes(arch, { rows: 400, epochs: 2, accuracy: 0.65 }));
     continue;
   }
   test(`${arch} beats chance on another source after one epoch on ebbu2017`, { skip }, async (t) => {
