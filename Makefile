@@ -83,6 +83,7 @@ dashboard: build
 
 settings-table: build
 	WRITE_SETTINGS_TABLE=1 node dist/test/workers/cli/settings-table.test.js
+	npx biome format --write docs/configuration.md
 
 # The shipped bundle and the tables in docs/model.md. Its model card is updated by hand.
 model: build

@@ -41,5 +41,10 @@ test('the configuration page lists the settings as they are declared', async () 
   const [prose] = readFileSync(PAGE, 'utf8').split(MARKER);
   const expected = prose + MARKER + (await settingsTables());
   if (process.env.WRITE_SETTINGS_TABLE) writeFileSync(PAGE, expected);
-  assert.ok(readFileSync(PAGE, 'utf8') === expected, 'the page is out of date: run `make settings-table`');
+  // The formatter pads the tables' cells.
+  const unpadded = (page: string) => page.replace(/([ -])\1+/g, '$1');
+  assert.ok(
+    unpadded(readFileSync(PAGE, 'utf8')) === unpadded(expected),
+    'the page is out of date: run `make settings-table`',
+  );
 });
