@@ -3,13 +3,15 @@ import type { Bands, Manifest } from '../runtime/manifest.js';
 import { startModel } from '../runtime/open-model.js';
 import type { LabelledUrl } from './corpus/labelled-url.js';
 import { withUnseenShare } from './evaluation/evaluation.js';
-import { thresholdAt } from './evaluation/false-positives.js';
+import { shareAbove, thresholdAt } from './evaluation/false-positives.js';
 import { hostRecords, isBenign, type ScoredUrl, scoreRows } from './evaluation/scored-url.js';
 import { fitCalibration, recalibrated } from './platt.js';
 
 const UNSEEN_HOST_SHARE = 0.25;
 /** Nothing that is more likely benign than not gets flagged, however few the benign rows. */
 const LOWEST_THRESHOLD = 0.5;
+/** This many more false alarms than before may be chance. */
+const CHANCE_ALARMS = 3;
 /** The early exit may lose this share of validation catches, and gains little by clearing more than this. */
 const EXIT_LOSS = 0.001;
 const EXIT_SHARE = 0.95;
@@ -26,15 +28,16 @@ export async function scoreWith(bundle: Bundle, rows: readonly LabelledUrl[]): P
 
 /**
  * Sets an uncalibrated bundle's calibration, thresholds and early exit from validation rows. A fine-tuned
- * bundle keeps its base's calibration, and the new rows can only make it more careful: they are narrower than
- * those that the base was measured on.
+ * bundle keeps its base's calibration, since the new rows are narrower than those that the base was measured
+ * on. They raise a threshold only where it now gives more false alarms than the base did.
  */
 export async function calibrate(
   bundle: Bundle,
   rows: readonly LabelledUrl[],
-  base?: Manifest,
+  baseBundle?: Bundle,
 ): Promise<Bundle> {
   const { manifest } = bundle;
+  const base = baseBundle?.manifest;
   const urls = await scoreWith(bundle, rows);
   const hostRows = hostRecords(urls);
   const hosts = await scoreWith(bundle, hostRows);
@@ -52,15 +55,25 @@ export async function calibrate(
   const calibration = base?.calibration ?? { url: fit(urls), host: fit(weightedHosts), gate: fit(urlGates) };
 
   const budgets = base?.budgets ?? manifest.budgets;
-  const bandsFor = (kind: 'url' | 'host', scored: readonly ScoredUrl[]): Bands => {
-    const at = (band: keyof Bands): number =>
-      Math.max(
-        base?.thresholds[kind][band] ?? LOWEST_THRESHOLD,
-        recalibrated(thresholdAt(scored.filter(isBenign), budgets[kind][band]), calibration[kind]),
-      );
-    return { suspicious: at('suspicious'), malicious: at('malicious') };
+  const bandsFor = async (
+    kind: 'url' | 'host',
+    scored: readonly ScoredUrl[],
+    from: readonly LabelledUrl[],
+  ): Promise<Bands> => {
+    const before = baseBundle ? (await scoreWith(baseBundle, from)).filter(isBenign) : [];
+    const at = (band: keyof Bands): number => {
+      const lowest = base?.thresholds[kind][band] ?? LOWEST_THRESHOLD;
+      const earlierRate = base ? shareAbove(before, lowest) + CHANCE_ALARMS / before.length : 0;
+      const threshold = thresholdAt(scored.filter(isBenign), Math.max(budgets[kind][band], earlierRate));
+      return Math.max(lowest, recalibrated(threshold, calibration[kind]));
+    };
+    const suspicious = at('suspicious');
+    return { suspicious, malicious: Math.max(suspicious, at('malicious')) };
   };
-  const thresholds = { url: bandsFor('url', urls), host: bandsFor('host', weightedHosts) };
+  const thresholds = {
+    url: await bandsFor('url', urls, rows),
+    host: await bandsFor('host', weightedHosts, hostRows),
+  };
 
   const all = [...urls, ...hosts];
   const catches = gates.filter((_, index) => {

@@ -85,7 +85,7 @@ export async function learn(data: TrainingData, options: LearnOptions, progress:
   const validate = async () => summarise(await scoreWith(snapshot([]), data.validation));
   const history = await fit(learner, { epochs, seed, stopsEarly, checkpoint, progress, validate });
 
-  const bundle = await calibrate(snapshot(history), data.validation, base?.manifest);
+  const bundle = await calibrate(snapshot(history), data.validation, base);
   await checkpoint?.remove();
   return bundle;
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { readBundle } from '../../../models/runtime/bundle.js';
+import { readBundle, SHIPPED_BUNDLE } from '../../../models/runtime/bundle.js';
 import { openModel } from '../../../models/runtime/open-model.js';
 import { train } from '../../../models/training/train.js';
 import { QUIET } from '../../support/architectures.js';
@@ -87,6 +87,16 @@ test('fine-tuning learns a new campaign and keeps what the shipped bundle knew',
   assert.deepEqual(
     (await judgeWith(out, known)).map(({ label }) => label),
     ['benign', 'benign', 'malware'],
+  );
+});
+
+test('benign rows that the base flagged too do not raise the thresholds of a fine-tuned bundle', async () => {
+  const mislabelled = rows.map(({ url, label }, row) => ({ url, label: row % 10 === 0 ? 'benign' : label }));
+  const data = [writeLabelled(join(dir, 'mislabelled.csv'), mislabelled)];
+  const options = { data, from: SHIPPED_BUNDLE, out: join(dir, 'kept'), epochs: 1, seed: 1 };
+  assert.deepEqual(
+    (await train(options, QUIET)).thresholds.url,
+    (await readBundle()).manifest.thresholds.url,
   );
 });
 
