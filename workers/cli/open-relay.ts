@@ -1,13 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster } from '../kafka/client/cluster.js';
 import type { ConsumerOptions } from '../kafka/client/consumer.js';
 import type { Log } from '../pipeline/log.js';
 import type { StreamMeter } from '../pipeline/meters.js';
-import type { Pipeline } from '../pipeline/pipeline.js';
 import { kafkaConnectionOf, type relaySettings } from './kafka-settings.js';
 import { UsageError, type Values } from './settings.js';
-
-const CLOSE_MS = 10_000;
 
 type RelayValues = Values<typeof relaySettings>;
 
@@ -34,10 +30,4 @@ export function connectRelay(
     );
   }
   return Cluster.connect(kafkaConnectionOf(settings), topics, { ...parts, needsTopics: inputs.length > 0 });
-}
-
-/** For a final fault: to exit while a thread is inside the engine would abort the process. */
-export async function closeAndRethrow(pipeline: Pipeline, error: unknown): Promise<never> {
-  await Promise.race([pipeline.close(), sleep(CLOSE_MS)]);
-  throw error;
 }

@@ -8,7 +8,7 @@ import type { workerSettings } from './commands/worker.js';
 import { openFormats } from './format-settings.js';
 import { kafkaConnectionOf } from './kafka-settings.js';
 import { openPipeline } from './open-pipeline.js';
-import { closeAndRethrow, connectRelay, consumerOptionsOf } from './open-relay.js';
+import { connectRelay, consumerOptionsOf } from './open-relay.js';
 import type { Values } from './settings.js';
 import { stopSignal } from './stop-signal.js';
 import { openWorkerApi } from './worker-api.js';
@@ -18,7 +18,7 @@ function limitHeapGrowth(): void {
   if (Number.parseInt(process.versions.node, 10) > 20) setFlagsFromString('--heap-growing-percent=50');
 }
 
-/** Resolves after a graceful stop. A rejection ends the process, so little is closed on that path. */
+/** Resolves after a graceful stop. A rejection ends the process, so nothing is closed on that path. */
 export async function runWorker(settings: Values<typeof workerSettings>, log: Log): Promise<void> {
   limitHeapGrowth();
   const meter = createMetrics();
@@ -45,9 +45,7 @@ export async function runWorker(settings: Values<typeof workerSettings>, log: Lo
   probes.readiness = () => (stop.aborted ? 'stopping' : problem());
   const { version, engine } = pipeline.model;
   log.info('started', { topics, model: version, engine, metrics: monitoring && new URL(monitoring.url) });
-  await consumer
-    .run((place, slice, revoked) => relay.admit(place, slice, revoked), stop)
-    .catch((error) => closeAndRethrow(pipeline, error));
+  await consumer.run((place, slice, revoked) => relay.admit(place, slice, revoked), stop);
 
   cluster.close();
   await api?.close();

@@ -7,7 +7,7 @@ import { stopSignal } from '../stop-signal.js';
 export const command = defineCommand({
   settings: { ...relaySettings, ...formatSettings, ...pipelineSettings },
   async run(settings, { log }) {
-    const { closeAndRethrow, connectRelay, consumerOptionsOf } = await import('../open-relay.js');
+    const { connectRelay, consumerOptionsOf } = await import('../open-relay.js');
     const { openPipeline } = await import('../open-pipeline.js');
     const { Relay } = await import('../../kafka/relay.js');
     const { Replay } = await import('../../kafka/replay.js');
@@ -20,9 +20,11 @@ export const command = defineCommand({
     const replay = new Replay(cluster, await Relay.open(cluster, formats, pipeline, settings));
     const stop = stopSignal(log, settings.drainSeconds);
     const options = { ...consumerOptionsOf(settings), group: `${settings.group}-replay` };
-    const { labelled, failedAgain, unavailable, foreign } = await replay
-      .run(settings.deadLetterTopic, options, stop)
-      .catch((error) => closeAndRethrow(pipeline, error));
+    const { labelled, failedAgain, unavailable, foreign } = await replay.run(
+      settings.deadLetterTopic,
+      options,
+      stop,
+    );
     cluster.close();
     await pipeline.close();
 
