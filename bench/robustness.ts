@@ -1,11 +1,11 @@
-/** `make robustness`: how the shipped bundle's catches hold under padding, early exit and ablation. */
+/** Part of `make model`: how the shipped bundle's catches hold under padding, early exit and ablation. */
 import type { Model } from '../models/runtime/model.js';
 import { openModel } from '../models/runtime/open-model.js';
 import { scoreRows } from '../models/training/evaluation/scored-url.js';
 import { selectRows } from '../models/training/evaluation/select-rows.js';
 import { Random } from '../models/training/random.js';
 import { resolveTarget, type Target } from '../models/url/target.js';
-import { publish, table } from './report.js';
+import { median, publish, table } from './report.js';
 
 const HARMLESS = 'en.wikipedia.org/wiki/List_of_rivers_by_length';
 const PADDINGS: Record<string, (url: URL) => void> = {
@@ -17,7 +17,7 @@ const PADDINGS: Record<string, (url: URL) => void> = {
     url.search += `${url.search ? '&' : ''}utm_source=newsletter&utm_medium=email&ref=${HARMLESS.repeat(4)}`;
   },
   'Query, before its own'(url) {
-    url.search = `${'a b c d e f g h'.replace(/\w ?/g, (name) => `${name[0]}=${HARMLESS}&`)}${url.search.slice(1)}`;
+    url.search = [...'abcdefgh'].map((name) => `${name}=${HARMLESS}&`).join('') + url.search.slice(1);
   },
   Fragment(url) {
     url.hash = HARMLESS.repeat(4);
@@ -79,10 +79,9 @@ async function reasonTable(model: Model, caught: string[]): Promise<string> {
     const cleared = trials.filter(
       (_, row) => model.verdict(1 - after[row * model.rowWidth], false) === 'benign',
     );
-    const middle = falls.toSorted((a, b) => a - b)[falls.length >> 1];
     lines.push([
       name,
-      middle.toFixed(2),
+      median(falls).toFixed(2),
       share(falls.filter((fall) => fall > 0).length, falls.length),
       share(cleared.length, trials.length),
     ]);
@@ -91,9 +90,7 @@ async function reasonTable(model: Model, caught: string[]): Promise<string> {
 }
 
 const { rows } = await selectRows({ data: process.argv.slice(2), since: '2025-10-01', until: '2026-02-28' });
-const urls = rows
-  .flatMap(({ url, label }) => (label === 'benign' ? [] : (resolveTarget(url)?.url ?? [])))
-  .filter((url) => URL.canParse(url));
+const urls = rows.flatMap(({ url, label }) => (label === 'benign' ? [] : (resolveTarget(url)?.url ?? [])));
 const [quick, full] = [
   await openModel({ engine: 'cpu' }),
   await openModel({ engine: 'cpu', earlyExit: false }),

@@ -3,6 +3,7 @@ import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Tables } from '../url/baselines/encoder.js';
+import { Reputation } from '../url/reputation.js';
 import type { Tensor, Weights } from './layers.js';
 import { ENCODER_VERSION, FORMAT_VERSION, type Manifest } from './manifest.js';
 import { asVectors, decodeTensors, encodeTensors } from './safetensors.js';
@@ -39,6 +40,10 @@ export function unpackParameters(weights: Uint8Array): Parameters {
     else parameters.tables[name] = tensor.data as Tables[string];
   }
   return parameters;
+}
+
+export function reputationOf({ weights }: Bundle): Reputation {
+  return new Reputation(unpackParameters(weights).reputation);
 }
 
 export function sha256(content: Uint8Array | string): string {

@@ -1,8 +1,8 @@
 import { anatomyOf } from '../url/anatomy.js';
 import { textOf } from '../url/baselines/text.js';
-import { isKnownBenign, Reputation } from '../url/reputation.js';
+import { isKnownBenign } from '../url/reputation.js';
 import { viewOf } from '../url/view.js';
-import { type Bundle, readBundle, SHIPPED_BUNDLE, sha256, unpackParameters } from './bundle.js';
+import { type Bundle, readBundle, reputationOf, SHIPPED_BUNDLE, sha256 } from './bundle.js';
 import { configureOnnxRuntime } from './engines/onnx.js';
 import { combine } from './ensemble.js';
 import { type Thresholds, verdictOf } from './manifest.js';
@@ -37,7 +37,7 @@ export async function startModel(bundle: Bundle, options: Omit<ModelOptions, 'di
   configureOnnxRuntime();
   if (engine === 'tensorflow') configureTensorFlow();
   const { version, classes, thresholds, files, calibration, encoder, exitBelow, network } = bundle.manifest;
-  const reputation = new Reputation(unpackParameters(bundle.weights).reputation);
+  const reputation = reputationOf(bundle);
   const pool = await ThreadPool.start({ bundle, engine, earlyExit }, { threads, onRestart });
   return {
     version,

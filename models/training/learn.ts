@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { type Bundle, unpackParameters } from '../runtime/bundle.js';
+import { type Bundle, reputationOf } from '../runtime/bundle.js';
 import type { EpochRecord } from '../runtime/manifest.js';
 import { configureTensorFlow } from '../runtime/tensorflow/load.js';
-import { Reputation } from '../url/reputation.js';
 import type { Architecture } from './architectures/architecture.js';
 import { calibrate, scoreWith } from './calibrate.js';
 import { Checkpoint } from './checkpoint.js';
@@ -43,11 +42,7 @@ export async function learn(data: TrainingData, options: LearnOptions, progress:
   checkClasses(data);
   configureTensorFlow();
 
-  const tally = new Tally(
-    data.training,
-    data.ranks,
-    base && new Reputation(unpackParameters(base.weights).reputation),
-  );
+  const tally = new Tally(data.training, data.ranks, base && reputationOf(base));
   const reputation = tally.toReputation();
   const classes = base?.manifest.classes ?? classesOf(data.training);
   const samples = prepare(data.training, { smote, isolationForest }, new Random(seed));

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { readBundle, unpackParameters, writeBundle } from '../runtime/bundle.js';
+import { readBundle, reputationOf, writeBundle } from '../runtime/bundle.js';
 import type { Manifest } from '../runtime/manifest.js';
 import { configureTensorFlow, loadTensorFlow } from '../runtime/tensorflow/load.js';
-import { Reputation } from '../url/reputation.js';
 import { fineTuned } from './architectures/hybrid.js';
 import { ARCHITECTURES } from './architectures/index.js';
 import type { ArchitectureName } from './architectures/names.js';
@@ -31,7 +30,7 @@ export async function train(options: TrainOptions, progress: Progress): Promise<
     throw new Error('only the hybrid can be fine-tuned; train other architectures afresh');
   }
 
-  const known = base && new Reputation(unpackParameters(base.weights).reputation);
+  const known = base && reputationOf(base);
   const corpus = splitCorpus(await readCorpus(options, progress.note), known);
   const { training, validation, test } = corpus;
   const workDir = join(out, 'training');

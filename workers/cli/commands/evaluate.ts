@@ -50,7 +50,8 @@ export const command = defineCommand({
       import('../../../models/training/evaluation/report/write-report.js'),
     ]);
     const { model: dir, engine, threads, earlyExit, resamples, unseenShare } = values;
-    if (values.refit !== undefined && (dir?.length ?? 0) > 1) {
+    const isEnsemble = dir !== undefined && dir.length > 1;
+    if (values.refit !== undefined && isEnsemble) {
       throw new UsageError("an ensemble's thresholds follow from its members', so refit each on its own");
     }
     const bundle = await readBundle(dir?.[0]);
@@ -65,7 +66,7 @@ export const command = defineCommand({
       ...inputs,
       resamples,
       ...evaluate(urls, hosts, { classes, resamples, unseenShare }),
-      history: (dir?.length ?? 0) > 1 ? [] : bundle.manifest.training.history,
+      history: isEnsemble ? [] : bundle.manifest.training.history,
     };
     console.log(evaluationSummary(report));
     console.log(`\nWrote ${(await writeReport(values.out, report)).join(' and ')}`);
