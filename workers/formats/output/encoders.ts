@@ -3,9 +3,9 @@ import { decodeAvro } from '../avro/decode.js';
 import { type SchemaName, schemaText, schemaType } from '../avro/own-schemas.js';
 import { PREFIX_BYTES, prefixFor, type SchemaRegistry, schemaIdOf } from '../avro/wire-format.js';
 import { isObject, type JsonObject, parseJson } from '../syntaxes/json.js';
-import { type ShapeOptions, shaped } from './shapes.js';
+import { eventEncoder } from './event-json.js';
+import { reshaper, type ShapeOptions, shown } from './shapes.js';
 
-/** JSON stays text, which the producer writes straight into its batch. */
 export type EventEncoder = (event: LabelledEvent) => string | Buffer;
 /** Cuts the letter's value short, and then its key, until it fits in `maxBytes`. */
 export type DeadLetterEncoder = (letter: DeadLetter, maxBytes: number) => Buffer;
@@ -28,11 +28,11 @@ async function avroEncoder(
 }
 
 export async function openEventEncoder(topic: string, options: EncoderOptions): Promise<EventEncoder> {
-  const encode =
-    options.encoding === 'avro'
-      ? await avroEncoder('labelled-event', topic, options.registry)
-      : JSON.stringify;
-  return (event) => encode(shaped(event, options));
+  const reshape = reshaper(options);
+  let encode: EventEncoder;
+  if (options.encoding === 'avro') encode = await avroEncoder('labelled-event', topic, options.registry);
+  else encode = reshape ? (event) => JSON.stringify(reshape(event)) : eventEncoder();
+  return (event) => encode(shown(event, options));
 }
 
 function deadLetterToJson(letter: DeadLetter): Buffer {

@@ -1,30 +1,32 @@
 /** The ways in which `scan` writes events. Each gives a batch's text; a listing has one row for each URL. */
 import { stringify } from 'csv-stringify/sync';
 import type { LabelledEvent, UrlVerdict } from '../../../schemas/events.js';
-import { redactQueries } from './redact.js';
-import { type ShapeOptions, shaped } from './shapes.js';
+import { eventLines } from './event-json.js';
+import { reshaper, type ShapeOptions, shown } from './shapes.js';
 import { defang, visible } from './visible.js';
 
-export interface Listing {
+export interface Listing<Text = string | Buffer> {
   heading: string;
-  rows(events: readonly LabelledEvent[]): string;
+  rows(events: readonly LabelledEvent[]): Text;
 }
 
 type Row = [event: LabelledEvent, url: UrlVerdict | undefined];
 
 function rowsOf(events: readonly LabelledEvent[], options: ShapeOptions): Row[] {
-  return (options.redactQueries ? events.map(redactQueries) : events).flatMap((event): Row[] =>
-    event.urls.length === 0 ? [[event, undefined]] : event.urls.map((url) => [event, url]),
-  );
+  return events
+    .map((event) => shown(event, options))
+    .flatMap((event): Row[] =>
+      event.urls.length === 0 ? [[event, undefined]] : event.urls.map((url) => [event, url]),
+    );
 }
 
 export function jsonLines(options: ShapeOptions): Listing {
+  const reshape = reshaper(options);
   return {
     heading: '',
     rows(events) {
-      let text = '';
-      for (const event of events) text += `${JSON.stringify(shaped(event, options))}\n`;
-      return text;
+      const all = events.map((event) => shown(event, options));
+      return reshape ? all.map((event) => `${JSON.stringify(reshape(event))}\n`).join('') : eventLines(all);
     },
   };
 }
@@ -48,7 +50,7 @@ const CSV_COLUMNS: Record<string, (...row: Row) => string | number | null | unde
   id: ({ id }) => id,
 };
 
-export function csv(options: ShapeOptions & { includeRecord?: boolean }): Listing {
+export function csv(options: ShapeOptions & { includeRecord?: boolean }): Listing<string> {
   const columns = {
     ...CSV_COLUMNS,
     ...(options.includeRecord && { record: ({ record }: LabelledEvent) => record }),
@@ -67,7 +69,7 @@ export function csv(options: ShapeOptions & { includeRecord?: boolean }): Listin
 
 const COLOURS: Record<string, string> = { malicious: '1;31', suspicious: '33', no_url: '2' };
 
-export function table(options: ShapeOptions, terminal: { width: number; colour: boolean }): Listing {
+export function table(options: ShapeOptions, terminal: { width: number; colour: boolean }): Listing<string> {
   const layOut = (line: string, verdict: string, label: string, score: string): string =>
     `${line.padStart(7)}  ${verdict.padEnd(10)}  ${label.padEnd(10)}  ${score.padStart(5)}  `;
   const heading = layOut('LINE', 'VERDICT', 'LABEL', 'SCORE');

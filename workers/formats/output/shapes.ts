@@ -9,8 +9,12 @@ export interface ShapeOptions {
   redactQueries?: boolean;
 }
 
-/** The event as it is to be written. */
-export function shaped(event: LabelledEvent, options: ShapeOptions): object {
-  const shown = options.redactQueries ? redactQueries(event) : event;
-  return options.shape === 'ecs' ? toEcs(shown) : options.shape === 'ocsf' ? toOcsf(shown) : shown;
+/** The event with what the options hide taken out. */
+export function shown(event: LabelledEvent, options: ShapeOptions): LabelledEvent {
+  return options.redactQueries ? redactQueries(event) : event;
+}
+
+/** What turns an event into a SIEM's shape; nothing for urlsieve's own. */
+export function reshaper({ shape }: ShapeOptions): ((event: LabelledEvent) => object) | undefined {
+  return shape === 'ecs' ? toEcs : shape === 'ocsf' ? toOcsf : undefined;
 }

@@ -1,0 +1,116 @@
+import { writeNumber } from './decimals.js';
+
+/** Room for the phrases and numbers between one text and the next. */
+const SPARE_BYTES = 512;
+/** Below this, copying character by character costs less than a call into Node. */
+const SHORT_TEXT = 32;
+const PLAIN_TEXT = /^[ !#-[\]-~]*$/;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+
+/** Text that recurs, kept as words of eight bytes. No eight bytes of UTF-8 spell a NaN, so doubles carry them. */
+export interface Phrase {
+  words: readonly number[];
+  length: number;
+}
+
+export function phraseOf(text: string): Phrase {
+  const length = Buffer.byteLength(text);
+  const bytes = Buffer.from(`${text}        `);
+  const words: number[] = [];
+  for (let at = 0; at < length; at += 8) words.push(bytes.readDoubleLE(at));
+  return { words, length };
+}
+
+const NULL = phraseOf('null');
+/** Called on a string, the method is looked up anew for each character once several kinds of string have come by. */
+const { charCodeAt } = String.prototype;
+
+/** A field whose value is mostly the same as last time. */
+export class SteadyField {
+  #value: unknown;
+  #phrase = NULL;
+
+  constructor(private readonly before: string) {}
+
+  with(value: string | number | null): Phrase {
+    if (value !== this.#value) {
+      this.#value = value;
+      this.#phrase = phraseOf(this.before + JSON.stringify(value));
+    }
+    return this.#phrase;
+  }
+}
+
+/** A buffer that takes pieces of JSON. Each method writes at `at`, and returns where its piece ends. */
+export class JsonBytes {
+  bytes!: Buffer;
+  #view!: DataView;
+
+  constructor(size: number) {
+    this.#use(Buffer.allocUnsafeSlow(size + SPARE_BYTES));
+  }
+
+  phrase(at: number, { words, length }: Phrase): number {
+    this.#reserve(at, length);
+    const view = this.#view;
+    for (let index = 0; index < words.length; index++) view.setFloat64(at + 8 * index, words[index], true);
+    return at + length;
+  }
+
+  number(at: number, value: number | null): number {
+    return value !== null && Number.isFinite(value)
+      ? writeNumber(this.bytes, at, value)
+      : this.phrase(at, NULL);
+  }
+
+  text(at: number, text: string | null): number {
+    if (typeof text !== 'string') return this.phrase(at, NULL);
+    const { length } = text;
+    this.#reserve(at, length);
+    const { bytes } = this;
+    if (length < SHORT_TEXT) {
+      for (let index = 0; index < length; index++) {
+        const code = charCodeAt.call(text, index);
+        if (code < 0x20 || code > 0x7e || code === QUOTE || code === BACKSLASH) return this.value(at, text);
+        bytes[at + 1 + index] = code;
+      }
+    } else if (PLAIN_TEXT.test(text)) {
+      bytes.write(text, at + 1, length, 'latin1');
+    } else {
+      return this.value(at, text);
+    }
+    bytes[at] = QUOTE;
+    bytes[at + length + 1] = QUOTE;
+    return at + length + 2;
+  }
+
+  /** Anything, by way of `JSON.stringify`. */
+  value(at: number, value: unknown): number {
+    const json = JSON.stringify(value);
+    this.#reserve(at, 3 * json.length);
+    return at + this.bytes.write(json, at);
+  }
+
+  /** Writes again what lies from `start` to `end`. */
+  repeat(at: number, start: number, end: number): number {
+    this.#reserve(at, end - start);
+    this.bytes.copyWithin(at, start, end);
+    return at + end - start;
+  }
+
+  #reserve(at: number, length: number): void {
+    if (at + length + SPARE_BYTES > this.bytes.length) this.#grow(at, length);
+  }
+
+  #grow(at: number, length: number): void {
+    const larger = Buffer.allocUnsafeSlow(2 * at + length + SPARE_BYTES);
+    this.bytes.copy(larger, 0, 0, at);
+    this.#use(larger);
+  }
+
+  #use(bytes: Buffer): void {
+    this.bytes = bytes;
+    this.#view = new DataView(bytes.buffer);
+  }
+}
