@@ -1,5 +1,5 @@
 import { type Features, QUERY_BAG } from '../url/features.js';
-import { bagScale, HashedBranch, ROW_WIDTH, TABLE_UNIT } from './hashed-branch.js';
+import { bagScale, HashedBranch, ROW_WIDTH, rowNumber, TABLE_UNIT } from './hashed-branch.js';
 
 const BYTES_PER_WORD = 4;
 const EVEN_BYTES = 0x00ff00ff;
@@ -11,59 +11,74 @@ const MOST_TERMS = 256;
 /** The branch on a bundle's table. It pools to the same numbers faster, a word at a time. */
 export class ByteBranch extends HashedBranch {
   readonly #words: Int32Array;
-  readonly #sums = new Int32Array(ROW_WIDTH);
-  #fetched = new Int32Array(0);
+  readonly #evidence = Float32Array.from({ length: 256 }, (_, byte) => super.evidenceOf(byte - 128));
+  /** Written only so that the reads of `touch` are not optimised away. */
+  touched = 0;
 
   constructor(table: Int8Array) {
-    super(table, TABLE_UNIT);
-    const aligned = table.byteOffset % BYTES_PER_WORD === 0 ? table : table.slice();
+    const aligned = table.byteOffset % ROW_WIDTH === 0 ? table : table.slice();
+    super(aligned, TABLE_UNIT);
     this.#words = new Int32Array(aligned.buffer, aligned.byteOffset, table.length / BYTES_PER_WORD);
   }
 
-  override pool({ hashes, bagEnds }: Features, pooled: Float32Array, offset: number): void {
-    this.#fetch(hashes, bagEnds[QUERY_BAG - 1]);
-    const sums = this.#sums;
-    for (let bag = 0, start = 0; bag < QUERY_BAG; start = bagEnds[bag++]) {
-      const end = bagEnds[bag];
-      for (let from = start; from < end; from += MOST_TERMS)
-        this.#add(from, Math.min(end, from + MOST_TERMS));
-      const scale = this.unit * bagScale(bag, end - start);
-      for (let column = 0; column < ROW_WIDTH; column++) {
-        pooled[offset + bag * ROW_WIDTH + column] = (sums[column] - 128 * (end - start)) * scale;
-        sums[column] = 0;
-      }
+  override pool(features: Features, pooled: Float32Array, offset: number): void {
+    const { hashes, bagEnds } = features;
+    if (bagEnds[QUERY_BAG - 1] > MOST_TERMS) {
+      super.pool(features, pooled, offset);
+      return;
     }
-  }
-
-  /** Most rows miss the core's cache, and in a loop that does nothing else their waits overlap. */
-  #fetch(hashes: Int32Array, count: number): void {
-    if (this.#fetched.length < 2 * count) this.#fetched = new Int32Array(2 * hashes.length);
-    const fetched = this.#fetched;
+    this.touch(features);
     const words = this.#words;
-    for (let index = 0; index < count; index++) {
-      const word = this.rowOf(hashes[index]) >> 2;
-      fetched[2 * index] = words[word];
-      fetched[2 * index + 1] = words[word + 1];
+    const shift = this.shift | 0;
+    for (let bag = 0, index = 0; bag < QUERY_BAG; bag++) {
+      const count = bagEnds[bag] - index;
+      // Each running total holds two columns, one in each half.
+      let columns02 = 0;
+      let columns13 = 0;
+      let columns46 = 0;
+      let columns57 = 0;
+      for (const end = index + count; index < end; index++) {
+        const word = rowNumber(hashes[index], shift) << 1;
+        const low = words[word] ^ SIGN_BITS;
+        const high = words[word + 1] ^ SIGN_BITS;
+        columns02 = (columns02 + (low & EVEN_BYTES)) | 0;
+        columns13 = (columns13 + ((low >>> 8) & EVEN_BYTES)) | 0;
+        columns46 = (columns46 + (high & EVEN_BYTES)) | 0;
+        columns57 = (columns57 + ((high >>> 8) & EVEN_BYTES)) | 0;
+      }
+      const scale = this.unit * bagScale(bag, count);
+      const excess = 128 * count;
+      const at = offset + bag * ROW_WIDTH;
+      pooled[at] = ((columns02 & 0xffff) - excess) * scale;
+      pooled[at + 1] = ((columns13 & 0xffff) - excess) * scale;
+      pooled[at + 2] = ((columns02 >>> 16) - excess) * scale;
+      pooled[at + 3] = ((columns13 >>> 16) - excess) * scale;
+      pooled[at + 4] = ((columns46 & 0xffff) - excess) * scale;
+      pooled[at + 5] = ((columns57 & 0xffff) - excess) * scale;
+      pooled[at + 6] = ((columns46 >>> 16) - excess) * scale;
+      pooled[at + 7] = ((columns57 >>> 16) - excess) * scale;
     }
   }
 
-  /** Each running total holds two columns, one in each half. */
-  #add(start: number, end: number): void {
-    const fetched = this.#fetched;
-    const sums = this.#sums;
-    for (let half = 0; half < 2; half++) {
-      let even = 0;
-      let odd = 0;
-      for (let at = 2 * start + half; at < 2 * end; at += 2) {
-        const word = fetched[at] ^ SIGN_BITS;
-        even = (even + (word & EVEN_BYTES)) | 0;
-        odd = (odd + ((word >>> 8) & EVEN_BYTES)) | 0;
-      }
-      const column = half * BYTES_PER_WORD;
-      sums[column] += even & 0xffff;
-      sums[column + 1] += odd & 0xffff;
-      sums[column + 2] += even >>> 16;
-      sums[column + 3] += odd >>> 16;
+  /**
+   * Brings the features' rows into the core's cache. Most are far from it, and the fewer instructions lie
+   * between two reads, the more of their waits overlap. It may read a few rows too many.
+   */
+  touch({ hashes, bagEnds }: Features): void {
+    const words = this.#words;
+    const shift = (this.shift - 1) | 0;
+    let touched = 0;
+    for (let index = 0, count = bagEnds[QUERY_BAG]; index < count; index += 4) {
+      touched ^=
+        words[rowNumber(hashes[index], shift) | 0] ^
+        words[rowNumber(hashes[index + 1], shift) | 0] ^
+        words[rowNumber(hashes[index + 2], shift) | 0] ^
+        words[rowNumber(hashes[index + 3], shift) | 0];
     }
+    this.touched = touched & 1;
+  }
+
+  protected override evidenceOf(value: number): number {
+    return this.#evidence[value + 128];
   }
 }

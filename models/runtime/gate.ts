@@ -3,58 +3,87 @@ import { type Features, QUERY_BAG } from '../url/features.js';
 import { bagScale, type HashedBranch, POOLED_WIDTH, ROW_WIDTH } from './hashed-branch.js';
 import type { Weights } from './layers.js';
 
-const WORDS = /[a-z\d]+/gi;
+const IS_IN_WORD = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[a-z\d]/i.test(String.fromCharCode(code))),
+);
 
 /** The hashed branch's own linear head. It is cheap enough to see every URL, and simple enough to explain. */
 export class Gate {
+  /** One class's weights after another's. */
   readonly #kernel: Float32Array;
+  /** The same, less benign's. */
+  readonly #leadKernel: Float64Array;
   readonly #bias: Float32Array;
+  /** What each character of the latest view adds to a lead. */
+  #leads = new Float64Array(0);
 
   constructor(
     readonly branch: HashedBranch,
     weights: Weights,
   ) {
-    this.#kernel = weights['gate.kernel'].data;
+    const kernel = weights['gate.kernel'].data;
     this.#bias = weights['gate.bias'].data;
+    const count = this.#bias.length;
+    this.#kernel = kernel.map((_, at) => kernel[(at % POOLED_WIDTH) * count + Math.floor(at / POOLED_WIDTH)]);
+    this.#leadKernel = Float64Array.from(
+      this.#kernel,
+      (weight, at) => weight - this.#kernel[at % POOLED_WIDTH],
+    );
   }
 
   /** Adds the gate's logits for one pooled vector to `logits`. */
   addLogits(pooled: Float32Array, offset: number, logits: Float32Array, at: number): void {
     const kernel = this.#kernel;
-    const count = this.#bias.length;
-    for (let index = 0; index < count; index++) {
+    for (let index = 0; index < this.#bias.length; index++) {
       let sum = this.#bias[index];
-      for (let input = 0; input < POOLED_WIDTH; input++)
-        sum += pooled[offset + input] * kernel[input * count + index];
+      for (let from = 0; from < POOLED_WIDTH; from += ROW_WIDTH) {
+        sum += dot(pooled, offset + from, kernel, index * POOLED_WIDTH + from);
+      }
       logits[at + index] += sum;
     }
   }
 
   /** The word of a view whose features add most to a class's lead over benign; empty if none adds any. */
   weightiestWord({ view, pathEnd }: Anatomy, features: Features, classIndex: number): [number, number] {
-    const { branch } = this;
-    const count = this.#bias.length;
-    const leads = new Array<number>(view.length + 1).fill(0);
-    for (let bag = 0, index = 0; bag < QUERY_BAG; bag++) {
-      const end = features.bagEnds[bag];
-      const scale = bagScale(bag, end - index);
-      for (; index < end; index++) {
-        if (features.places[index] < 0) continue;
-        const row = branch.rowOf(features.hashes[index]);
-        let lead = 0;
-        for (let column = 0, at = bag * ROW_WIDTH * count; column < ROW_WIDTH; column++, at += count) {
-          lead += branch.table[row + column] * (this.#kernel[at + classIndex] - this.#kernel[at]);
-        }
-        leads[features.places[index]] += lead * scale;
-      }
-    }
-    let span: [number, number] = [0, 0];
+    const leads = this.#leadsOf(features, view.length, classIndex);
+    const span: [number, number] = [0, 0];
     let largest = 0;
-    for (const { index: start, 0: word } of view.slice(0, pathEnd).matchAll(WORDS)) {
+    for (let start = 0, end = 0; start < pathEnd; start = ++end) {
       let lead = 0;
-      for (let place = start; place < start + word.length; place++) lead += leads[place];
-      if (lead > largest) [largest, span] = [lead, [start, start + word.length]];
+      for (; end < pathEnd && IS_IN_WORD[view.charCodeAt(end)] === 1; end++) lead += leads[end];
+      if (lead <= largest) continue;
+      largest = lead;
+      span[0] = start;
+      span[1] = end;
     }
     return span;
   }
+
+  #leadsOf({ hashes, places, bagEnds }: Features, length: number, classIndex: number): Float64Array {
+    if (this.#leads.length <= length) this.#leads = new Float64Array(length + 1);
+    const leads = this.#leads.fill(0);
+    const { branch } = this;
+    const { table } = branch;
+    const kernel = this.#leadKernel;
+    for (let bag = 0, index = 0; bag < QUERY_BAG; bag++) {
+      const end = bagEnds[bag];
+      const scale = bagScale(bag, end - index);
+      const from = classIndex * POOLED_WIDTH + bag * ROW_WIDTH;
+      for (; index < end; index++) {
+        if (places[index] < 0) continue;
+        const row = branch.rowOf(hashes[index]);
+        let lead = 0;
+        for (let column = 0; column < ROW_WIDTH; column++)
+          lead += table[row + column] * kernel[from + column];
+        leads[places[index]] += lead * scale;
+      }
+    }
+    return leads;
+  }
+}
+
+/** Of one row. Written out, so that the products do not wait for one another. */
+function dot(a: Float32Array, i: number, b: Float32Array, j: number): number {
+  const first = a[i] * b[j] + a[i + 1] * b[j + 1] + (a[i + 2] * b[j + 2] + a[i + 3] * b[j + 3]);
+  return first + (a[i + 4] * b[j + 4] + a[i + 5] * b[j + 5] + (a[i + 6] * b[j + 6] + a[i + 7] * b[j + 7]));
 }

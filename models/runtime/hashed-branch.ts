@@ -13,21 +13,26 @@ export function bagScale(bag: number, size: number): number {
   return bag < TEXT_BAGS ? 1 / Math.sqrt(size + 4) : 0.5;
 }
 
+/** Which row holds a feature's vector, in a table of `2 ** (32 - shift)`. */
+export function rowNumber(hash: number, shift: number): number {
+  return Math.imul(hash, 0x85ebca6b) >>> shift;
+}
+
 /** One table of vectors, looked up by feature hash: floats in training, bytes in a bundle. */
 export class HashedBranch {
-  readonly #shift: number;
+  protected readonly shift: number;
 
   /** `table` has a power of two of rows, and `unit` is what 1 in it stands for. */
   constructor(
     readonly table: Float32Array | Int8Array,
     readonly unit: number,
   ) {
-    this.#shift = Math.clz32(table.length / ROW_WIDTH) + 1;
+    this.shift = Math.clz32(table.length / ROW_WIDTH) + 1;
   }
 
   /** The index in `table` of a feature's vector. */
   rowOf(hash: number): number {
-    return (Math.imul(hash, 0x85ebca6b) >>> this.#shift) * ROW_WIDTH;
+    return rowNumber(hash, this.shift) * ROW_WIDTH;
   }
 
   /** Writes the scaled sum of each bag but the query's. */
@@ -85,8 +90,11 @@ export class HashedBranch {
   weighQuery(features: Features, evidence: Float32Array, offset: number, classCount: number): void {
     for (let classIndex = 1; classIndex < classCount; classIndex++) {
       const cell = this.strongestQueryCell(features, classIndex);
-      evidence[offset + classIndex] =
-        cell < 0 ? 0 : Math.log1p(Math.exp(this.table[cell] * this.unit + EVIDENCE_OFFSET));
+      evidence[offset + classIndex] = cell < 0 ? 0 : this.evidenceOf(this.table[cell]);
     }
+  }
+
+  protected evidenceOf(value: number): number {
+    return Math.log1p(Math.exp(value * this.unit + EVIDENCE_OFFSET));
   }
 }

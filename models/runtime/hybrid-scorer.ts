@@ -4,6 +4,7 @@ import { Reputation } from '../url/reputation.js';
 import { paddedLength, writeTokens } from '../url/tokens.js';
 import { type Bundle, unpackParameters } from './bundle.js';
 import { ByteBranch } from './byte-branch.js';
+import { copy } from './copy.js';
 import type { Engine } from './engines/engine.js';
 import { Gate } from './gate.js';
 import { POOLED_WIDTH } from './hashed-branch.js';
@@ -117,11 +118,7 @@ export class HybridScorer implements Scorer {
     for (let index = 2; index < this.#classCount; index++)
       if (rows[at + index] > rows[at + likeliest]) likeliest = index;
     this.#features.read(anatomy, this.#reputation.standings(anatomy));
+    this.#branch.touch(this.#features);
     rows.set(this.#gate.weightiestWord(anatomy, this.#features, likeliest), at + this.#classCount);
   }
-}
-
-/** For a few numbers a loop beats `set(subarray())`, which allocates. */
-function copy(source: Float32Array, from: number, target: Float32Array, to: number, count: number): void {
-  for (let index = 0; index < count; index++) target[to + index] = source[from + index];
 }

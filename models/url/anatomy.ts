@@ -1,7 +1,8 @@
 import { getPublicSuffix } from 'tldts';
 import { isSharedHost } from './shared-hosts.js';
 
-export type HostKind = 'name' | 'address' | 'internal';
+export const HOST_KINDS = ['name', 'address', 'internal'] as const;
+export type HostKind = (typeof HOST_KINDS)[number];
 
 /** Where the parts of a view lie: `subdomain.` `name.` `suffix` `:port` `/path` `?query`. */
 export interface Anatomy {

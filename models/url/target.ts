@@ -30,6 +30,8 @@ const NO_WRAPPERS: readonly Wrapper[] = Object.freeze([]);
 const WEB_SCHEME = /^(?:https?|ftp|wss?):/i;
 /** In `example.com:443` the name is a host, although the WHATWG parser takes it for a scheme. */
 const OTHER_SCHEME = /^(?:tel:|sms:|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$)))/i;
+/** Nearly every host is, and one quick test then spares it the two below. */
+const ORDINARY_HOST = /^[\w-]+(?:\.[\w-]+)+$/;
 const DEFANGED_HOST = /^[\w-]+$|[({](?:\.|dot)[)}]/;
 /** Wildcard DNS answers for odd characters in a subdomain, but no domain is registered with them. */
 const REACHABLE_HOST = /^\[|^[\w-]+\.?$|(?:^|\.)[\w-]+\.[\w-]+\.?$/;
@@ -40,6 +42,7 @@ interface Parsed {
   url: URL;
   hostname: string;
   hostOnly: boolean;
+  looksDefanged: boolean;
 }
 
 /** Returns null for text that is not a web URL. */
@@ -95,7 +98,7 @@ function maskOriginal(text: string, url: URL): string {
  */
 function parse(text: string): Parsed | null {
   const parsed = parseAsWritten(text);
-  if (parsed !== null && !DEFANGED_HOST.test(parsed.hostname)) return parsed;
+  if (parsed !== null && !parsed.looksDefanged) return parsed;
   const refanged = refang(text);
   return (refanged === text ? null : parseAsWritten(refanged)) ?? parsed;
 }
@@ -126,5 +129,7 @@ function parseAbsolute(text: string, hostOnly: boolean): Parsed | null {
   const url = URL.parse(text);
   if (url === null) return null;
   const hostname = url.hostname;
-  return REACHABLE_HOST.test(hostname) ? { url, hostname, hostOnly } : null;
+  const isOrdinary = ORDINARY_HOST.test(hostname);
+  if (!isOrdinary && !REACHABLE_HOST.test(hostname)) return null;
+  return { url, hostname, hostOnly, looksDefanged: !isOrdinary && DEFANGED_HOST.test(hostname) };
 }
