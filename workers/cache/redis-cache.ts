@@ -1,9 +1,10 @@
 import type { Log } from '../pipeline/log.js';
 import type { PipelineMeter } from '../pipeline/meters.js';
 import type { SharedCache, SharedLookup } from '../pipeline/scorer.js';
+import { Keys } from './keys.js';
 import type { RedisConnection } from './redis-client.js';
 import { RedisStore } from './redis-store.js';
-import { keysOf, RowCodec } from './row-codec.js';
+import { RowCodec } from './row-codec.js';
 
 export interface RedisCacheOptions {
   connection: RedisConnection;
@@ -48,7 +49,7 @@ export class RedisCache implements SharedCache {
     const allMissing = (): SharedLookup => ({ missing: [...views.keys()], store() {} });
     if (this.#state !== 'up') return allMissing();
 
-    const keys = keysOf(secret, digest, views);
+    const keys = Keys.of(secret, digest, views);
     let values: (Buffer | null)[];
     try {
       values = await this.#store.get(keys, timeoutMs);
@@ -80,7 +81,7 @@ export class RedisCache implements SharedCache {
   }
 
   /** A full Redis refuses writes and still serves reads, so a failure here is no reason to bypass it. */
-  async #write(keys: readonly string[], positions: readonly number[], rows: Float32Array): Promise<void> {
+  async #write(keys: Keys, positions: readonly number[], rows: Float32Array): Promise<void> {
     const { ttlSeconds, log, meter } = this.#options;
     const codec = new RowCodec(keys, rows);
     try {

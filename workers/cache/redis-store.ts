@@ -1,7 +1,8 @@
 import type { Cluster, Redis } from 'ioredis';
 import { messageOf } from '../pipeline/log.js';
+import { KeyedCommand } from './keyed-command.js';
+import { Keys } from './keys.js';
 import { createClient, type RedisConnection } from './redis-client.js';
-import { BUCKET_NAMES, bucketKey, bucketOf } from './row-codec.js';
 
 /** One script call costs the client a tenth of what a pipeline of SETs does. */
 const SET_ALL = `
@@ -11,7 +12,6 @@ for i, key in ipairs(KEYS) do
 end`;
 
 const CONNECT_WAIT_MS = 5000;
-const PROBE_KEYS = BUCKET_NAMES.map((bucket) => `${bucketKey(bucket)}probe`);
 
 function withDeadline<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -49,14 +49,16 @@ export class RedisStore {
   async probe(timeoutMs = CONNECT_WAIT_MS): Promise<void> {
     await withDeadline(this.#firstAttempt, timeoutMs);
     // A short command first: a server that wants a password calls a long one a protocol error.
-    await this.get(PROBE_KEYS.slice(0, 1), timeoutMs);
-    await this.get(PROBE_KEYS, timeoutMs);
+    await this.get(Keys.probes(1), timeoutMs);
+    await this.get(Keys.probes(), timeoutMs);
   }
 
-  async get(keys: readonly string[], timeoutMs: number): Promise<(Buffer | null)[]> {
-    const values = new Array<Buffer | null>(keys.length);
-    const calls = this.#groups(keys, [...keys.keys()]).map(async (group) => {
-      const replies = await this.#client.mgetBuffer(group.map((position) => keys[position]));
+  async get(keys: Keys, timeoutMs: number): Promise<(Buffer | null)[]> {
+    const values = new Array<Buffer | null>(keys.count);
+    const calls = this.#groups(keys, [...values.keys()]).map(async (group) => {
+      const replies = (await this.#client.sendCommand(
+        new KeyedCommand(['mget'], keys, group),
+      )) as (Buffer | null)[];
       for (let index = 0; index < group.length; index++) values[group[index]] = replies[index];
     });
     await withDeadline(Promise.all(calls), timeoutMs);
@@ -65,14 +67,16 @@ export class RedisStore {
 
   /** Stores the keys at `positions`. `valuesAt` gives values of equal length, end to end. */
   async set(
-    keys: readonly string[],
+    keys: Keys,
     positions: readonly number[],
     valuesAt: (positions: readonly number[]) => Buffer,
     ttlSeconds: number,
   ): Promise<void> {
     const calls = this.#groups(keys, positions).map((group) => {
-      const names = group.map((position) => keys[position]);
-      return this.#client.call('eval', [SET_ALL, names.length, ...names, ttlSeconds, valuesAt(group)]);
+      const after = [`${ttlSeconds}`, valuesAt(group)];
+      return this.#client.sendCommand(
+        new KeyedCommand(['eval', SET_ALL, `${group.length}`], keys, group, after),
+      );
     });
     await Promise.all(calls);
   }
@@ -80,7 +84,7 @@ export class RedisStore {
   /** Tries a write as well as a read. Returns the eviction policy, if this user may see it. */
   async inspect(): Promise<string | undefined> {
     await this.probe();
-    const write = this.set(PROBE_KEYS, [0], () => Buffer.from('1'), 1);
+    const write = this.set(Keys.probes(1), [0], () => Buffer.from('1'), 1);
     await withDeadline(write, CONNECT_WAIT_MS);
     const info = await withDeadline(this.#client.info('memory'), CONNECT_WAIT_MS).catch(() => '');
     return /maxmemory_policy:(\S+)/.exec(info)?.[1];
@@ -108,11 +112,11 @@ export class RedisStore {
   }
 
   /** A cluster refuses a call whose keys lie in different slots. */
-  #groups(keys: readonly string[], positions: readonly number[]): (readonly number[])[] {
+  #groups(keys: Keys, positions: readonly number[]): (readonly number[])[] {
     if (!this.#connection.cluster) return [positions];
-    const groups: Record<string, number[]> = {};
+    const groups: Record<number, number[]> = {};
     for (const position of positions) {
-      const bucket = bucketOf(keys[position]);
+      const bucket = keys.bucket(position);
       groups[bucket] ??= [];
       groups[bucket].push(position);
     }
