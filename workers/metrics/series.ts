@@ -1,5 +1,6 @@
 /** Every metric that urlsieve exports. No label takes its value from a record's text. */
 import { Counter, exponentialBuckets, Gauge, Histogram, type Registry } from 'prom-client';
+import { QuickHistogram } from './quick-histogram.js';
 
 const WORK_SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30];
 const DETECTION_SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 3600];
@@ -20,12 +21,14 @@ export function declareSeries(registry: Registry) {
     new Gauge({ ...common(name, help), labelNames });
   const histogram = (name: string, help: string, buckets: number[], labelNames: string[] = []): Histogram =>
     new Histogram({ ...common(name, help), buckets, labelNames });
+  const quickHistogram = (name: string, help: string, buckets: number[]): QuickHistogram =>
+    new QuickHistogram(common(name, help).name, help, buckets, registry);
 
   return {
     events: counter('events_total', 'Records labelled', ['source', 'format', 'verdict']),
     urls: counter('urls_total', 'URLs labelled', ['verdict', 'decided_by']),
-    score: histogram('score', "The model's score for each URL", SCORES),
-    detection: histogram(
+    score: quickHistogram('score', "The model's score for each URL", SCORES),
+    detection: quickHistogram(
       'detection_latency_seconds',
       'From the time that a record carries to its verdict',
       DETECTION_SECONDS,
