@@ -20,7 +20,7 @@ export const pipelineSettings = {
   maliciousThreshold: decimal("Score above which a URL is malicious, in place of the bundle's", SCORE),
   hostSuspiciousThreshold: decimal('As --suspicious-threshold, for host-only records', SCORE),
   hostMaliciousThreshold: decimal('As --malicious-threshold, for host-only records', SCORE),
-  batchSize: integer('Most URLs in a batch', { min: 1, max: 65_536 }).default(4096),
+  batchSize: integer('Most URLs in a batch', { min: 1, max: 65_536 }).default(2048),
   batchWaitMs: integer('How long a batch may grow while the model is busy', { max: 10_000 }).default(2),
   cacheSize: integer('Most scores kept in memory; 0 keeps none', { max: 20_000_000 }).default(100_000),
   ...redisSettings,

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { startMonitoringServer } from '../http/monitoring.js';
 import { Consumer } from '../kafka/client/consumer.js';
 import { Relay } from '../kafka/relay.js';
@@ -11,16 +10,11 @@ import { openPipeline } from './open-pipeline.js';
 import { connectRelay, consumerOptionsOf } from './open-relay.js';
 import type { Values } from './settings.js';
 import { stopSignal } from './stop-signal.js';
+import { tuneHeapForStreaming } from './tune-heap.js';
 import { openWorkerApi } from './worker-api.js';
-
-/** Later versions of Node let the heap grow further between collections, to past the promised 512 MB. */
-function limitHeapGrowth(): void {
-  if (Number.parseInt(process.versions.node, 10) > 20) setFlagsFromString('--heap-growing-percent=50');
-}
 
 /** Resolves after a graceful stop. A rejection ends the process, so nothing is closed on that path. */
 export async function runWorker(settings: Values<typeof workerSettings>, log: Log): Promise<void> {
-  limitHeapGrowth();
   const meter = createMetrics();
   const formats = await openFormats(settings);
   let consumer: Consumer | undefined;
@@ -36,6 +30,7 @@ export async function runWorker(settings: Values<typeof workerSettings>, log: Lo
 
   const cluster = await connectRelay(settings, topics, { log, meter });
   const pipeline = await openPipeline(settings, { log, meter });
+  tuneHeapForStreaming();
   const api = await openWorkerApi(settings, kafkaConnectionOf(settings), { pipeline, probes, meter, log });
   consumer = new Consumer(cluster, { ...consumerOptionsOf(settings), topics });
   const relay = await Relay.open(cluster, formats, pipeline, settings);

@@ -28,6 +28,10 @@ export function firstText(fields: Fields, names: readonly string[] | undefined):
 
 /** Every text in a field that holds one value or a list. */
 export function allTexts(value: unknown): string[] {
-  const items: unknown[] = Array.isArray(value) ? value : [value];
-  return items.filter((item): item is string => typeof item === 'string' && asText(item) !== undefined);
+  if (Array.isArray(value)) return value.filter(isText);
+  return isText(value) ? [value] : [];
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === 'string' && asText(value) !== undefined;
 }

@@ -1,10 +1,12 @@
 import { type Condition, type FormatDefinition, holds } from './definition.js';
 import type { Fields } from './fields.js';
-import type { JsonObject } from './syntaxes/json.js';
+import { type JsonObject, mayHoldFields } from './syntaxes/json.js';
 
 interface Mark {
   rank: number;
   condition: Condition;
+  /** Whether the condition is about something inside the key's value. */
+  isNested: boolean;
 }
 
 /** Finds the first format that recognises a JSON object, trying only the marks that its keys could meet. */
@@ -21,7 +23,10 @@ export class JsonFormats {
       for (const condition of recognisedBy) {
         const [name = ''] = Object.keys(condition);
         for (const key of new Set([name, name.split('.')[0]])) {
-          this.#marksByKey.set(key, [...(this.#marksByKey.get(key) ?? []), { rank, condition }]);
+          this.#marksByKey.set(key, [
+            ...(this.#marksByKey.get(key) ?? []),
+            { rank, condition, isNested: key !== name },
+          ]);
         }
       }
     }
@@ -29,10 +34,13 @@ export class JsonFormats {
 
   find(object: JsonObject, fields: Fields): FormatDefinition | undefined {
     let best = this.#fallbackRank;
-    for (const key of Object.keys(object)) {
+    for (const key in object) {
       const marks = this.#marksByKey.get(key);
-      if (marks !== undefined)
-        best = marks.find(({ rank, condition }) => rank < best && holds(condition, fields))?.rank ?? best;
+      if (marks === undefined) continue;
+      const isParent = mayHoldFields(object[key]);
+      for (const { rank, condition, isNested } of marks) {
+        if (rank < best && (isParent || !isNested) && holds(condition, fields)) best = rank;
+      }
     }
     return this.#formats.at(best);
   }

@@ -18,11 +18,16 @@ export function linkOf(text: string): Link | null {
 
 /** A link for each distinct text that is a web URL. */
 export function linksOf(texts: readonly string[]): Link[] {
+  // Most records have one, and a list that is pushed to takes room for seventeen.
+  if (texts.length === 1) {
+    const link = linkOf(texts[0]);
+    return link === null ? [] : [link];
+  }
   if (texts.length > LIMITS.linkMentions) throw overLimit('linkMentions');
   if (texts.reduce((sum, { length }) => sum + length, 0) > LIMITS.linkCharacters)
     throw overLimit('linkCharacters');
   const links: Link[] = [];
-  for (const text of texts.length > 1 ? new Set(texts) : texts) {
+  for (const text of new Set(texts)) {
     const link = linkOf(text);
     if (link !== null && links.push(link) > LIMITS.linksPerRecord) throw overLimit('linksPerRecord');
   }

@@ -29,8 +29,8 @@ export class BytesReader implements RecordReader {
   async readAll(records: readonly Buffer[]): Promise<Result[]> {
     const schemas = await this.#schemasOf(records);
     const results: Result[] = [];
-    for (const record of records) {
-      const result = refusalOr(() => this.#read(record, schemas));
+    for (let index = 0; index < records.length; index++) {
+      const result = this.#readOrRefuse(records[index], schemas);
       results.push(result instanceof Promise ? await result : result);
     }
     return results;
@@ -44,6 +44,10 @@ export class BytesReader implements RecordReader {
       if (id !== undefined && !schemas.has(id)) schemas.set(id, await this.#registry.schema(id));
     }
     return schemas;
+  }
+
+  #readOrRefuse(record: Buffer, schemas: Map<number | undefined, WriterSchema>): Result | Promise<Result> {
+    return refusalOr(() => this.#read(record, schemas));
   }
 
   /** Only mail is read asynchronously. */

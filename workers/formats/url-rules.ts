@@ -20,8 +20,7 @@ const SCHEMES_BY_PORT = new Map([
 export function applyRule(rule: UrlRule, fields: Fields): string[] {
   if (rule.when !== undefined && !holds(rule.when, fields)) return [];
   if (rule.pick !== undefined) return rule.pick(fields);
-  if (rule.lists !== undefined)
-    return ([] as string[]).concat(...rule.lists.map((name) => allTexts(fields(name))));
+  if (rule.lists !== undefined) return fromLists(rule.lists, fields);
 
   for (const name of rule.url ?? []) {
     const value = fields(name);
@@ -32,6 +31,15 @@ export function applyRule(rule: UrlRule, fields: Fields): string[] {
   const path = firstText(fields, rule.path);
   const url = requestedUrl(rule, fields, path, path !== undefined && ABSOLUTE.test(path));
   return url === undefined ? [] : [url];
+}
+
+function fromLists(names: readonly string[], fields: Fields): string[] {
+  let texts: string[] | undefined;
+  for (const name of names) {
+    const value = fields(name);
+    if (value !== undefined) texts = texts?.concat(allTexts(value)) ?? allTexts(value);
+  }
+  return texts ?? [];
 }
 
 /** The other fields are looked up once, or a long list would cost its length squared. */

@@ -13,8 +13,15 @@ const LOG_INTERVAL_MS = 10_000;
 export type InputRecord = FetchedRecord & { id?: string };
 
 /** The timestamp tells apart records at one offset of a topic that was made again, or of two clusters. */
-export function idOf({ topic, partition }: TopicPartition, record: InputRecord): string {
-  return record.id ?? `${topic}:${partition}:${record.offset}:${record.timestamp}`;
+export function idsIn({ topic, partition }: TopicPartition): (record: InputRecord) => string {
+  const start = `${topic}:${partition}:`;
+  let time: number | undefined;
+  let end = '';
+  return ({ id, offset, timestamp }) => {
+    // Neighbours mostly share it, and writing it out is slow.
+    if (timestamp !== time) [time, end] = [timestamp, `:${timestamp}`];
+    return id ?? start + offset + end;
+  };
 }
 
 export function letterOfRecord(
@@ -24,7 +31,7 @@ export function letterOfRecord(
   message: string,
 ): DeadLetter {
   return {
-    id: idOf(place, record),
+    id: idsIn(place)(record),
     failed_at: Date.now(),
     cause,
     message,

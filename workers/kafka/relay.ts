@@ -7,7 +7,8 @@ import type { Cluster } from './client/cluster.js';
 import type { Admission } from './client/generation.js';
 import { Producer } from './client/producer.js';
 import type { Compression } from './connection.js';
-import { DeadLetterWriter, type InputRecord, idOf, letterOfDamage, letterOfRecord } from './dead-letters.js';
+import { DeadLetterWriter, type InputRecord, idsIn, letterOfDamage, letterOfRecord } from './dead-letters.js';
+import { Headroom } from './headroom.js';
 import type { TopicPartition } from './wire/data-requests.js';
 import type { Damage } from './wire/read-batches.js';
 
@@ -64,6 +65,8 @@ export class Relay {
   readonly #cluster: Cluster;
   readonly #formats: Formats;
   readonly #labeller: Labeller;
+  /** Records being labelled are many small objects, and the garbage collector copies each that it meets alive. */
+  readonly #labelling: Headroom;
   readonly #producer: Producer;
   readonly #output: Outlet;
   readonly #alerts: Outlet | undefined;
@@ -80,6 +83,7 @@ export class Relay {
     this.#cluster = cluster;
     this.#formats = formats;
     this.#labeller = labeller;
+    this.#labelling = new Headroom(labeller.appetite);
     this.#producer = writing.producer;
     this.#output = writing.output;
     this.#alerts = writing.alerts;
@@ -114,6 +118,7 @@ export class Relay {
     const { topic, partition } = place;
     const { meter } = this.#cluster;
     const start = performance.now();
+    await this.#labelling.room();
     const reader = this.#formats.readerFor(topic);
     const values = slice.records.map((record) => record.value ?? NO_BYTES);
     const readings = await waitOutRegistry(this.#cluster, revoked, () => reader.readAll(values));
@@ -121,6 +126,7 @@ export class Relay {
     const readable: InputRecord[] = [];
     const read: ReadRecord[] = [];
     const letters: DeadLetter[] = [];
+    const idOf = idsIn(place);
     let bytes = slice.bytes;
     for (let index = 0; index < readings.length; index++) {
       const record = slice.records[index];
@@ -130,7 +136,7 @@ export class Relay {
         bytes += OVERHEAD_BYTES;
       } else {
         readable.push(record);
-        read.push({ id: idOf(place, record), topic, partition, offset: `${record.offset}`, reading });
+        read.push({ id: idOf(record), topic, partition, offset: `${record.offset}`, reading });
         bytes += OVERHEAD_BYTES * (reading.links.length || 1);
       }
     }
@@ -158,6 +164,7 @@ export class Relay {
       }),
     );
     this.#handedOver.set(key, handedOver);
+    this.#labelling.hold(records.length, handedOver);
     return handedOver.then(({ stored }) => stored);
   }
 

@@ -4,7 +4,7 @@ import type { Cluster } from './client/cluster.js';
 import { Consumer, type ConsumerOptions } from './client/consumer.js';
 import { type Cursor, Fetcher } from './client/fetcher.js';
 import { listOffsets } from './client/list-offsets.js';
-import { type InputRecord, idOf } from './dead-letters.js';
+import { type InputRecord, idsIn } from './dead-letters.js';
 import type { InputSlice, Relay } from './relay.js';
 import type { TopicPartition } from './wire/data-requests.js';
 import type { Slice } from './wire/read-batches.js';
@@ -99,7 +99,7 @@ export class Replay {
     await this.#read({ topic, partition, offset, stopOffset }, async (slice) => {
       // A topic that was made again has another record at that offset.
       const records = slice.records.filter(
-        (record) => letter.last_offset !== null || idOf(letter, record) === id,
+        (record) => letter.last_offset !== null || idsIn(letter)(record) === id,
       );
       wasFound ||= records.length > 0 || slice.damage !== undefined;
       await this.#send(letter, { ...slice, records }, revoked);

@@ -12,6 +12,8 @@ export interface ReadRecord {
 
 /** The pipeline as Kafka, files and HTTP see it. */
 export interface Labeller {
+  /** How many records under way keep it busy. More would only wait. */
+  readonly appetite: number;
   /** One event for each record, in order. Calls that overlap share batches. A rejection is final. */
   label(records: readonly ReadRecord[]): Promise<LabelledEvent[]>;
 }

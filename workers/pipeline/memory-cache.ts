@@ -1,139 +1,66 @@
-import { randomInt } from 'node:crypto';
-import { copyRow } from './rows.js';
+import { copy } from '../../models/runtime/copy.js';
+import { TextKey, TextTable } from '../../models/runtime/text-table.js';
 
-/** Unknown to whoever sends URLs, so that views cannot be chosen to share a bucket. */
-const SEED = randomInt(2 ** 31);
-/** Room for a view, on average. Longer ones end a generation early. */
-const WORDS_PER_VIEW = 24;
-const SPARE_WORDS = 1024;
+const USUAL_VIEW_BYTES = 88;
 
-/** A view as whole words: its length, then its bytes. Views are ASCII. */
-class Key {
-  words = new Int32Array(SPARE_WORDS);
-  length = 0;
-  hash = 0;
-  #bytes = Buffer.from(this.words.buffer);
-
-  set(view: string): void {
-    const length = (view.length >> 2) + 2;
-    if (length > this.words.length) {
-      this.words = new Int32Array(length);
-      this.#bytes = Buffer.from(this.words.buffer);
-    }
-    const { words } = this;
-    words[length - 1] = 0;
-    words[0] = this.#bytes.write(view, 4, 'latin1');
-    let hash = SEED;
-    for (let at = 0; at < length; at++) {
-      hash = Math.imul(hash ^ words[at], 0x9e3779b1);
-      hash ^= hash >>> 15;
-    }
-    this.length = length;
-    this.hash = hash;
-  }
-}
-
-class Generation {
-  readonly rows: Float32Array;
-  readonly #keys: Int32Array;
-  readonly #keyStarts: Int32Array;
-  /** Pairs of a hash and a row's number plus one, probed in turn; at most half are used. */
-  readonly #buckets: Int32Array;
-  #size = 0;
-
-  constructor(capacity: number, width: number) {
-    this.rows = new Float32Array(capacity * width);
-    this.#keys = new Int32Array(capacity * WORDS_PER_VIEW + SPARE_WORDS);
-    this.#keyStarts = new Int32Array(capacity + 1);
-    this.#buckets = new Int32Array(4 << (32 - Math.clz32(capacity)));
-  }
-
-  /** The key's row, or -1. */
-  find({ words, length, hash }: Key): number {
-    const buckets = this.#buckets;
-    const mask = buckets.length - 1;
-    for (let at = (hash << 1) & mask; buckets[at + 1] !== 0; at = (at + 2) & mask) {
-      if (buckets[at] !== hash) continue;
-      const start = this.#keyStarts[buckets[at + 1] - 1];
-      let same = 0;
-      while (same < length && this.#keys[start + same] === words[same]) same++;
-      if (same === length) return buckets[at + 1] - 1;
-    }
-    return -1;
-  }
-
-  /** Gives the key a row, or -1 if there is no room. */
-  add({ words, length, hash }: Key): number {
-    const start = this.#keyStarts[this.#size];
-    if (this.#size + 1 === this.#keyStarts.length || start + length > this.#keys.length) return -1;
-    for (let at = 0; at < length; at++) this.#keys[start + at] = words[at];
-    this.#keyStarts[++this.#size] = start + length;
-    const buckets = this.#buckets;
-    const mask = buckets.length - 1;
-    let at = (hash << 1) & mask;
-    while (buckets[at + 1] !== 0) at = (at + 2) & mask;
-    buckets[at] = hash;
-    buckets[at + 1] = this.#size;
-    return this.#size - 1;
-  }
-
-  clear(): void {
-    this.#buckets.fill(0);
-    this.#size = 0;
-  }
-}
+export const HIT = 0;
+export const MISS = -1;
+/** A ticket is kept in a 32-bit float, which counts exactly up to here. */
+export const LAST_TICKET = 2 ** 24;
 
 /**
  * Score rows by view, in two generations: when the young one fills, the old one is dropped whole,
  * and a hit in the old one moves to the young. That is nearly LRU, and the garbage collector sees none of it.
+ *
+ * While a view is being scored, its row begins with its ticket, negated. So one lookup finds both kinds.
  */
 export class MemoryCache {
   readonly #width: number;
-  readonly #key = new Key();
-  #young: Generation;
-  #old: Generation;
+  readonly #key = new TextKey();
+  #young: TextTable;
+  #old: TextTable;
+  /** Of the view last read, in the young generation. */
+  #place = -1;
 
   constructor(capacity: number, width: number) {
+    const size = { capacity: capacity >> 1, width, textBytes: USUAL_VIEW_BYTES };
     this.#width = width;
-    this.#young = new Generation(capacity >> 1, width);
-    this.#old = new Generation(capacity >> 1, width);
+    this.#young = new TextTable(size);
+    this.#old = new TextTable(size);
   }
 
-  /** Copies the rows that it holds into `rows`, and returns the positions of the other views. */
-  read(views: readonly string[], rows: Float32Array): number[] {
-    const missing: number[] = [];
-    for (let position = 0; position < views.length; position++) {
-      this.#key.set(views[position]);
-      const youngRow = this.#young.find(this.#key);
-      if (youngRow >= 0) {
-        copyRow(this.#young.rows, youngRow, rows, position, this.#width);
-        continue;
-      }
-      const oldRow = this.#old.find(this.#key);
-      if (oldRow < 0) {
-        missing.push(position);
-      } else {
-        copyRow(this.#old.rows, oldRow, rows, position, this.#width);
-        this.#keep(rows, position);
-      }
-    }
-    return missing;
+  /** Copies the view's row to `at` and returns `HIT`; or returns the ticket that it waits under, or `MISS`. */
+  read(view: string, rows: Float32Array, at: number): number {
+    this.#key.set(view);
+    this.#place = this.#young.find(this.#key);
+    const table = this.#place >= 0 ? this.#young : this.#old;
+    const place = this.#place >= 0 ? this.#place : table.find(this.#key);
+    if (place < 0) return MISS;
+    if (table.values[place] < 0) return -table.values[place];
+    copy(table.values, place, rows, at, this.#width);
+    if (table === this.#old && this.#add() >= 0) copy(rows, at, this.#young.values, this.#place, this.#width);
+    return HIT;
   }
 
-  write(views: readonly string[], rows: Float32Array): void {
-    for (let position = 0; position < views.length; position++) {
-      this.#key.set(views[position]);
-      this.#keep(rows, position);
-    }
+  /** Marks the view last read as waiting, and returns its place for `fill`. Tickets start at 1. */
+  reserve(ticket: number): number {
+    if (this.#place >= 0 || this.#add() >= 0) this.#young.values[this.#place] = -ticket;
+    return this.#place;
   }
 
-  #keep(rows: Float32Array, position: number): void {
-    let row = this.#young.add(this.#key);
-    if (row < 0) {
+  /** Stores the row at `at`, unless its place has been given to something else meanwhile. */
+  fill(place: number, ticket: number, rows: Float32Array, at: number): void {
+    const { values } = this.#young.values[place] === -ticket ? this.#young : this.#old;
+    if (values[place] === -ticket) copy(rows, at, values, place, this.#width);
+  }
+
+  #add(): number {
+    this.#place = this.#young.add(this.#key);
+    if (this.#place < 0) {
       [this.#young, this.#old] = [this.#old, this.#young];
       this.#young.clear();
-      row = this.#young.add(this.#key);
+      this.#place = this.#young.add(this.#key);
     }
-    if (row >= 0) copyRow(rows, position, this.#young.rows, row, this.#width);
+    return this.#place;
   }
 }

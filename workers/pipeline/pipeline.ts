@@ -15,6 +15,9 @@ export interface PipelineOptions extends ScorerOptions {
   log: Log;
 }
 
+/** However small batches are, reading, the shared cache and the model must overlap. */
+const LEAST_APPETITE = 2048;
+
 /** Links in, verdicts out: caches, batches, model and policy. It owns its models and its shared cache. */
 export class Pipeline implements Labeller {
   readonly #options: PipelineOptions;
@@ -36,6 +39,10 @@ export class Pipeline implements Labeller {
 
   get model(): Model {
     return this.#live.model;
+  }
+
+  get appetite(): number {
+    return Math.max(LEAST_APPETITE, this.#options.batchSize * this.model.threads);
   }
 
   get overrides(): Overrides {
@@ -64,7 +71,12 @@ export class Pipeline implements Labeller {
     const events = records.map((record) => {
       const start = end;
       end += record.reading.links.length;
-      return eventOf(record, verdicts.slice(start, end), version, now);
+      return eventOf(
+        record,
+        end === start + 1 ? [verdicts[start]] : verdicts.slice(start, end),
+        version,
+        now,
+      );
     });
     this.#options.meter.events(events);
     return events;

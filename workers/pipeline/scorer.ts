@@ -1,9 +1,8 @@
+import { copy } from '../../models/runtime/copy.js';
 import type { Model } from '../../models/runtime/model.js';
 import type { Link } from '../formats/reading.js';
 import { Batcher } from './batcher.js';
-import { MemoryCache } from './memory-cache.js';
 import { type PipelineMeter, secondsSince } from './meters.js';
-import { fillRows } from './rows.js';
 
 /** A cache that workers share. It never rejects: whatever goes wrong is a miss. */
 export interface SharedCache {
@@ -29,9 +28,7 @@ export interface ScorerOptions {
 
 /** One model with the caches and the batcher in front of it. Another model gets another `Scorer`. */
 export class Scorer {
-  readonly #memory: MemoryCache;
   readonly #batcher: Batcher;
-  readonly #shared: SharedCache | undefined;
   readonly #meter: PipelineMeter;
   #waiting = 0;
   #onIdle: (() => void) | undefined;
@@ -40,12 +37,15 @@ export class Scorer {
     readonly model: Model,
     { cacheSize, batchSize, batchWaitMs, shared, meter }: ScorerOptions,
   ) {
-    this.#shared = shared;
     this.#meter = meter;
-    this.#memory = new MemoryCache(cacheSize, model.rowWidth);
     // One more batch can be away at the shared cache while the threads work.
-    const limits = { maxSize: batchSize, maxWaitMs: batchWaitMs, lanes: model.threads + (shared ? 1 : 0) };
-    this.#batcher = new Batcher((views) => this.#scoreBatch(views), model.rowWidth, limits, meter);
+    const lanes = model.threads + (shared ? 1 : 0);
+    this.#batcher = new Batcher(
+      (views) => (shared ? this.#lookUpOrInfer(shared, views) : this.#infer(views)),
+      model.rowWidth,
+      { maxSize: batchSize, maxWaitMs: batchWaitMs, lanes, cacheSize },
+      meter,
+    );
   }
 
   /** URLs that have been asked for and not yet answered. */
@@ -56,12 +56,9 @@ export class Scorer {
   /** The links' rows, end to end. */
   async score(links: readonly Link[]): Promise<Float32Array> {
     const views = links.map(({ target }) => this.model.view(target));
-    const rows = new Float32Array(views.length * this.model.rowWidth);
-    const missing = this.#memory.read(views, rows);
-    this.#meter.cacheLookups('memory', views.length - missing.length, missing.length);
     this.#waiting += views.length;
     try {
-      return await fillRows(rows, views, missing, (unknown) => this.#batcher.score(unknown));
+      return await this.#batcher.score(views);
     } finally {
       this.#waiting -= views.length;
       if (this.#waiting === 0) this.#onIdle?.();
@@ -78,20 +75,18 @@ export class Scorer {
     await this.model.close();
   }
 
-  async #scoreBatch(views: readonly string[]): Promise<Float32Array> {
-    const rows = await (this.#shared ? this.#lookUpOrInfer(this.#shared, views) : this.#infer(views));
-    this.#memory.write(views, rows);
-    return rows;
-  }
-
   async #lookUpOrInfer(shared: SharedCache, views: readonly string[]): Promise<Float32Array> {
-    const found = new Float32Array(views.length * this.model.rowWidth);
+    const width = this.model.rowWidth;
+    const rows = new Float32Array(views.length * width);
     const start = performance.now();
-    const lookup = await shared.read(this.model.digest, views, found);
+    const { missing, store } = await shared.read(this.model.digest, views, rows);
     this.#meter.stage('redis', secondsSince(start));
-    this.#meter.cacheLookups('redis', views.length - lookup.missing.length, lookup.missing.length);
-    const rows = await fillRows(found, views, lookup.missing, (unknown) => this.#infer(unknown));
-    lookup.store(rows);
+    this.#meter.cacheLookups('redis', views.length - missing.length, missing.length);
+    if (missing.length === 0) return rows;
+    const scored = await this.#infer(missing.map((position) => views[position]));
+    for (let row = 0; row < missing.length; row++)
+      copy(scored, row * width, rows, missing[row] * width, width);
+    store(rows);
     return rows;
   }
 

@@ -3,10 +3,9 @@ import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Batcher, type BatchLimits } from '../../../workers/pipeline/batcher.js';
-import { MemoryCache } from '../../../workers/pipeline/memory-cache.js';
 import { NO_METER } from '../../../workers/pipeline/meters.js';
 
-const rowsOf = (views: readonly string[]) => Float32Array.from(views.flatMap((view) => [+view, -view - 1]));
+const rowsOf = (views: readonly string[]) => Float32Array.from(views.flatMap((view) => [+view, +view + 0.5]));
 
 /** A batcher whose batches finish only when told to. */
 function manualBatcher(limits: Partial<BatchLimits> = {}) {
@@ -22,7 +21,7 @@ function manualBatcher(limits: Partial<BatchLimits> = {}) {
   const batcher = new Batcher(
     scoreBatch,
     2,
-    { maxSize: 4, maxWaitMs: 60_000, lanes: 1, ...limits },
+    { maxSize: 4, maxWaitMs: 60_000, lanes: 1, cacheSize: 100, ...limits },
     NO_METER,
   );
   return { batcher, batches, sent: () => batches.map(({ views }) => views.join('')) };
@@ -80,14 +79,20 @@ test('a failed batch rejects only its own callers, and its views can be asked fo
 
 const calls = fc.array(fc.array(fc.nat(12).map(String), { maxLength: 12 }), { maxLength: 12 });
 
-test('every caller gets its own rows, in whatever order batches finish', async () => {
+test('every caller gets its own rows, in whatever order batches finish and however small the cache', async () => {
   const property = fc.asyncProperty(
     fc.scheduler(),
     calls,
     fc.integer({ min: 1, max: 5 }),
-    async (s, all, maxSize) => {
+    fc.nat(30),
+    async (s, all, maxSize, cacheSize) => {
       const scoreBatch = (views: readonly string[]) => s.schedule(Promise.resolve(rowsOf(views)));
-      const batcher = new Batcher(scoreBatch, 2, { maxSize, maxWaitMs: 60_000, lanes: 2 }, NO_METER);
+      const batcher = new Batcher(
+        scoreBatch,
+        2,
+        { maxSize, maxWaitMs: 60_000, lanes: 2, cacheSize },
+        NO_METER,
+      );
       const answers = all.map((views) => s.schedule(Promise.resolve()).then(() => batcher.score(views)));
       assert.deepEqual(await s.waitFor(Promise.all(answers)), all.map(rowsOf));
     },
@@ -95,41 +100,50 @@ test('every caller gets its own rows, in whatever order batches finish', async (
   await fc.assert(property, { seed: 1 });
 });
 
-test('the memory cache returns only right rows, and holds no more than its capacity', () => {
+/** A batcher that scores at once, and a way to see which of some views it had to score. */
+function remembering(cacheSize: number, score = rowsOf) {
+  let scored: string[] = [];
+  const scoreBatch = async (views: readonly string[]) => {
+    scored.push(...views);
+    return score(views);
+  };
+  const batcher = new Batcher(scoreBatch, 2, { maxSize: 64, maxWaitMs: 0, lanes: 1, cacheSize }, NO_METER);
+  return async (views: string[]) => {
+    scored = [];
+    assert.deepEqual(await batcher.score(views), score(views));
+    return scored;
+  };
+}
+
+test('the memory cache returns only right rows, and holds no more than its capacity', async () => {
   const everyView = Array.from({ length: 13 }, (_, view) => String(view));
-  const property = fc.property(calls, fc.nat(10), (all, capacity) => {
-    const cache = new MemoryCache(capacity, 2);
-    for (const views of [...all, everyView]) {
-      const rows = new Float32Array(views.length * 2);
-      const missing = cache.read(views, rows);
-      if (views === everyView) assert.ok(views.length - missing.length <= capacity);
-      for (const position of missing) rows.set(rowsOf([views[position]]), position * 2);
-      assert.deepEqual(rows, rowsOf(views));
-      cache.write(views, rows);
-    }
+  const property = fc.asyncProperty(calls, fc.nat(10), async (all, capacity) => {
+    const missesOf = remembering(capacity);
+    for (const views of all) await missesOf(views);
+    assert.ok(everyView.length - (await missesOf(everyView)).length <= capacity);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
-test('the memory cache keeps a view that stays in use', () => {
-  const cache = new MemoryCache(8, 2);
-  cache.write(['0'], rowsOf(['0']));
+test('the memory cache keeps a view that stays in use', async () => {
+  const missesOf = remembering(8);
+  await missesOf(['0']);
   for (let view = 1; view < 50; view++) {
-    cache.write([`${view}`], rowsOf([`${view}`]));
-    assert.deepEqual(cache.read(['0'], new Float32Array(2)), []);
+    await missesOf([`${view}`]);
+    assert.deepEqual(await missesOf(['0']), []);
   }
-  assert.deepEqual(cache.read(['1', '49'], new Float32Array(4)), [0]);
+  assert.deepEqual(await missesOf(['1', '49']), ['1']);
 });
 
-test('the memory cache tells apart views of any length that differ in one character', () => {
-  const cache = new MemoryCache(2000, 1);
+test('the memory cache tells apart views of any length that differ in one character', async () => {
+  const missesOf = remembering(2000, (views) =>
+    Float32Array.from(views.flatMap((view) => [view.length, view.charCodeAt(view.length - 1) || 0])),
+  );
   const views = [0, 1, 3, 4, 5, 400, 5000].flatMap((length) =>
     ['', 'b', 'c'].map((end) => 'a'.repeat(length) + end),
   );
-  const distinct = [...new Set(views)];
-  const numbers = Float32Array.from(distinct.keys());
-  cache.write(distinct, numbers);
-  const rows = new Float32Array(distinct.length);
-  assert.deepEqual([cache.read(distinct, rows), rows], [[], numbers]);
-  assert.deepEqual(cache.read(['aa', `${'a'.repeat(5000)}d`], rows), [0, 1]);
+  assert.deepEqual(await missesOf(views), views);
+  assert.deepEqual(await missesOf(views), []);
+  const others = ['aa', `${'a'.repeat(5000)}d`];
+  assert.deepEqual(await missesOf(others), others);
 });

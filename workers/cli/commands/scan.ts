@@ -9,6 +9,7 @@ import { defineCommand } from '../command.js';
 import { readerOptionsOf, recordSettings } from '../format-settings.js';
 import { pipelineSettings } from '../pipeline-settings.js';
 import { choice, UsageError, type Values } from '../settings.js';
+import { tuneHeapForStreaming } from '../tune-heap.js';
 
 const STDIN = '-';
 const CHUNK_BYTES = 128 * 1024;
@@ -72,6 +73,7 @@ export const command = defineCommand({
     const { scanFiles } = await import('../../files/scan-files.js');
     const { openPipeline } = await import('../open-pipeline.js');
     const labeller = await openPipeline(values, { log });
+    tuneHeapForStreaming();
 
     // Rows on the terminal show progress themselves, and would be mixed with a bar.
     const progress = new Progress(stderr.isTTY && !stdout.isTTY ? stderr : undefined, await totalSize(paths));

@@ -40,6 +40,11 @@ export function jsonFields(root: JsonObject): Fields {
   };
 }
 
+/** Whether a name can pass through this value. */
+export function mayHoldFields(value: unknown): boolean {
+  return typeof value === 'object' || (typeof value === 'string' && value[0] === '{');
+}
+
 function member(parent: unknown, key: string): unknown {
   const object = typeof parent === 'string' && parent[0] === '{' ? parseJson(parent) : parent;
   return isObject(object) ? object[key] : undefined;

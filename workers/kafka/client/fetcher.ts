@@ -10,9 +10,6 @@ import { listOffsets } from './list-offsets.js';
 
 const OFFSET_OUT_OF_RANGE = 1;
 
-/** One fetch can inflate to minutes of work, which must not hold up the heartbeats. */
-const TURN_MS = 50;
-
 /** A place in a partition. The fetcher moves it. */
 export interface Cursor extends TopicPartition {
   /** The next offset to read. Negative for the partition's start, wherever that is. */
@@ -65,7 +62,7 @@ export class Fetcher<C extends Cursor> {
 
     const failures = new Map<C, unknown>();
     const strays: C[] = [];
-    let turnStart = performance.now();
+    let isFirstSlice = true;
     for (const cursor of cursors) {
       const fetched = findPartition(partitions, cursor);
       if (fetched === undefined) continue;
@@ -78,11 +75,11 @@ export class Fetcher<C extends Cursor> {
         this.#cluster.setbacks.clear(cursor);
         const endOffset = Math.min(fetched.endOffset, cursor.stopOffset ?? Number.POSITIVE_INFINITY);
         for (const slice of readBatches({ ...fetched, endOffset }, cursor.offset)) {
+          // Earlier slices go on meanwhile, so few records are in flight, and heartbeats are not held up.
+          if (!isFirstSlice) await nextTurn();
+          isFirstSlice = false;
           await this.#offer(cursor, slice);
           if (this.#isStopped) return failures;
-          if (performance.now() - turnStart < TURN_MS) continue;
-          await nextTurn();
-          turnStart = performance.now();
         }
       }
     }

@@ -11,6 +11,7 @@ import {
   type Exchange,
   exchangeAt,
   exchangeFor,
+  sendParts,
 } from './kafkajs.js';
 
 const CONNECT_TIMEOUT_MS = 5000;
@@ -147,7 +148,8 @@ export class BrokerLink {
 }
 
 async function send(session: Session, make: (versions: ApiVersions) => Exchange): Promise<unknown> {
-  const { request, response } = make(await session.versions);
+  const { request, response, parts } = make(await session.versions);
+  if (parts) return sendParts(session.connection, { request, response }, parts);
   const unchecked = { decode: response.decode, parse: (reply: unknown) => reply };
   return session.connection.send({ request, response: unchecked });
 }

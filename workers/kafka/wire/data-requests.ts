@@ -100,20 +100,17 @@ export async function producePartitions(
   link: BrokerLink,
   batches: readonly (TopicPartition & { bytes: Buffer })[],
 ): Promise<PartitionReply[]> {
-  const { request, response } = exchangeAt('Produce', PRODUCE_VERSION, { acks: ALL_REPLICAS });
-  const encode = async (): Promise<Encoder> => {
-    const topics = byTopic(batches);
-    const output = new Encoder(batches.reduce((sum, { bytes }) => sum + bytes.length + 300, 0));
-    output.writeString(null).writeInt16(ALL_REPLICAS).writeInt32(REPLICATION_TIMEOUT_MS);
-    output.writeInt32(topics.length);
-    for (const { topic, partitions } of topics) {
-      output.writeString(topic).writeInt32(partitions.length);
-      for (const { partition, bytes } of partitions) output.writeInt32(partition).writeBytes(bytes);
+  const grouped = byTopic(batches);
+  const opening = new Encoder().writeString(null).writeInt16(ALL_REPLICAS).writeInt32(REPLICATION_TIMEOUT_MS);
+  const parts = [opening.writeInt32(grouped.length).buffer];
+  for (const { topic, partitions } of grouped) {
+    parts.push(new Encoder().writeString(topic).writeInt32(partitions.length).buffer);
+    for (const { partition, bytes } of partitions) {
+      parts.push(new Encoder(8).writeInt32(partition).writeInt32(bytes.length).buffer, bytes);
     }
-    return output;
-  };
+  }
   const { topics } = await link.exchange<{
     topics: { topicName: string; partitions: { partition: number; errorCode: number }[] }[];
-  }>(() => ({ request: { ...request, encode }, response }));
+  }>(() => ({ ...exchangeAt('Produce', PRODUCE_VERSION, { acks: ALL_REPLICAS }), parts }));
   return flatten(topics.map(({ topicName, partitions }) => ({ topic: topicName, partitions })));
 }

@@ -7,6 +7,7 @@ import type { Socket } from 'node:net';
 import kafkajs, { type Logger, type Mechanism } from 'kafkajs';
 
 const PINNED_VERSION = '2.2.4';
+const CLIENT_ID = 'urlsieve';
 
 const load = createRequire(import.meta.url);
 const { version } = load('kafkajs/package.json');
@@ -30,7 +31,9 @@ export interface Decoder {
 }
 
 export interface Exchange {
-  request: { encode(): Promise<Encoder> };
+  request: { apiKey: number; apiVersion: number; encode(): Promise<Encoder> };
+  /** Sent as they are, in place of what `request` encodes. */
+  parts?: readonly Buffer[];
   response: { decode(payload: Buffer): unknown; parse(decoded: unknown): unknown };
 }
 
@@ -44,7 +47,16 @@ export interface Connection {
   send(exchange: Exchange): Promise<unknown>;
   /** In milliseconds; zero for a login that does not expire. */
   sessionLifetime: { toNumber(): number };
-  requestQueue: { pending: unknown[]; throttledUntil: number; scheduleCheckPendingRequests(): void };
+  socket: Socket;
+  failIfNotConnected(): void;
+  nextCorrelationId(): number;
+  requestQueue: {
+    pending: unknown[];
+    throttledUntil: number;
+    push(request: { entry: object; expectResponse: boolean; sendRequest(): void }): void;
+    maybeThrottle(ms: number): void;
+    scheduleCheckPendingRequests(): void;
+  };
 }
 
 export interface ConnectionOptions {
@@ -80,7 +92,7 @@ const silentLogger: Logger = {
 export function createConnection(options: ConnectionOptions): Connection {
   const connection: Connection = new KafkajsConnection({
     ...options,
-    clientId: 'urlsieve',
+    clientId: CLIENT_ID,
     logger: silentLogger,
     // A `BrokerLink` times its own calls.
     enforceRequestTimeout: false,
@@ -92,6 +104,31 @@ export function createConnection(options: ConnectionOptions): Connection {
   const schedule = queue.scheduleCheckPendingRequests.bind(queue);
   queue.scheduleCheckPendingRequests = () => queue.pending.length > 0 && schedule();
   return connection;
+}
+
+/** As `connection.send`, which would copy the parts three times on their way to the socket. */
+export async function sendParts(
+  connection: Connection,
+  { request: { apiKey, apiVersion }, response }: Exchange,
+  parts: readonly Buffer[],
+): Promise<unknown> {
+  connection.failIfNotConnected();
+  const correlationId = connection.nextCorrelationId();
+  const header = new Encoder().writeInt32(0).writeInt16(apiKey).writeInt16(apiVersion);
+  const head = header.writeInt32(correlationId).writeString(CLIENT_ID).buffer;
+  head.writeInt32BE(parts.reduce((size, { length }) => size + length, head.length - 4));
+  const sendRequest = (): void => {
+    connection.socket.cork();
+    for (const part of [head, ...parts]) connection.socket.write(part);
+    connection.socket.uncork();
+  };
+  const { payload } = await new Promise<{ payload: Buffer }>((resolve, reject) => {
+    const entry = { apiKey, apiVersion, correlationId, resolve, reject };
+    connection.requestQueue.push({ entry, expectResponse: true, sendRequest });
+  });
+  const reply = (await response.decode(payload)) as { clientSideThrottleTime: number };
+  connection.requestQueue.maybeThrottle(reply.clientSideThrottleTime);
+  return reply;
 }
 
 /** A request in one version of an API. */

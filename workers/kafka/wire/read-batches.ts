@@ -64,13 +64,20 @@ class RecordCursor {
   }
 
   #varint(): number {
-    let value = 0;
-    for (let scale = 1; scale < 2 ** 70 && this.#at < this.#bytes.length; scale *= 128) {
-      const byte = this.#bytes[this.#at++];
-      value += (byte & 0x7f) * scale;
-      if (byte < 0x80) return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+    let byte = this.#byte();
+    const isNegative = (byte & 1) === 1;
+    let magnitude = (byte & 0x7f) >> 1;
+    for (let weight = 64; byte >= 0x80; weight *= 128) {
+      if (weight > 2 ** 63) throw new Error('a record is cut short');
+      byte = this.#byte();
+      magnitude += (byte & 0x7f) * weight;
     }
-    throw new Error('a record is cut short');
+    return isNegative ? -magnitude - 1 : magnitude;
+  }
+
+  #byte(): number {
+    if (this.#at >= this.#bytes.length) throw new Error('a record is cut short');
+    return this.#bytes[this.#at++];
   }
 
   #field(): Buffer | null {

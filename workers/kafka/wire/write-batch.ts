@@ -60,7 +60,9 @@ export function writeBatch(
     at = writeVarint(bytes, at, key === null ? -1 : key.length);
     if (key !== null) at += key.copy(bytes, at);
     at = writeVarint(bytes, at, valueSizes[index]);
-    at += typeof value === 'string' ? bytes.write(value, at) : value.copy(bytes, at);
+    if (typeof value === 'string') bytes.write(value, at);
+    else bytes.set(value, at);
+    at += valueSizes[index];
     bytes[at++] = 0;
   }
   if (compression !== 'none') {

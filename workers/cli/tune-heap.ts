@@ -1,0 +1,11 @@
+import { setFlagsFromString } from 'node:v8';
+
+/** For a process that is all ours. Call it once the threads have started: it voids Node's cache of compiled code. */
+export function tuneHeapForStreaming(): void {
+  // Helper threads spend more on sharing out a small collection than on the collection.
+  setFlagsFromString('--no-parallel-scavenge');
+  // A record that waits for its score looks long-lived, and its successors would be born into the old heap.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+  // Later versions of Node let the heap grow further between collections, to past the promised 512 MB.
+  if (Number.parseInt(process.versions.node, 10) > 20) setFlagsFromString('--heap-growing-percent=50');
+}
