@@ -10,7 +10,7 @@ const IS_IN_WORD = Uint8Array.from({ length: 128 }, (_, code) =>
 /** The hashed branch's own linear head. It is cheap enough to see every URL, and simple enough to explain. */
 export class Gate {
   /** One class's weights after another's. */
-  readonly #kernel: Float32Array;
+  readonly #kernel: Float64Array;
   /** The same, less benign's. */
   readonly #leadKernel: Float64Array;
   readonly #bias: Float32Array;
@@ -24,7 +24,10 @@ export class Gate {
     const kernel = weights['gate.kernel'].data;
     this.#bias = weights['gate.bias'].data;
     const count = this.#bias.length;
-    this.#kernel = kernel.map((_, at) => kernel[(at % POOLED_WIDTH) * count + Math.floor(at / POOLED_WIDTH)]);
+    this.#kernel = Float64Array.from(
+      kernel,
+      (_, at) => kernel[(at % POOLED_WIDTH) * count + Math.floor(at / POOLED_WIDTH)],
+    );
     this.#leadKernel = Float64Array.from(
       this.#kernel,
       (weight, at) => weight - this.#kernel[at % POOLED_WIDTH],
@@ -71,11 +74,7 @@ export class Gate {
       const from = classIndex * POOLED_WIDTH + bag * ROW_WIDTH;
       for (; index < end; index++) {
         if (places[index] < 0) continue;
-        const row = branch.rowOf(hashes[index]);
-        let lead = 0;
-        for (let column = 0; column < ROW_WIDTH; column++)
-          lead += table[row + column] * kernel[from + column];
-        leads[places[index]] += lead * scale;
+        leads[places[index]] += dot(table, branch.rowOf(hashes[index]), kernel, from) * scale;
       }
     }
     return leads;
@@ -83,7 +82,7 @@ export class Gate {
 }
 
 /** Of one row. Written out, so that the products do not wait for one another. */
-function dot(a: Float32Array, i: number, b: Float32Array, j: number): number {
+function dot(a: ArrayLike<number>, i: number, b: Float64Array, j: number): number {
   const first = a[i] * b[j] + a[i + 1] * b[j + 1] + (a[i + 2] * b[j + 2] + a[i + 3] * b[j + 3]);
   return first + (a[i + 4] * b[j + 4] + a[i + 5] * b[j + 5] + (a[i + 6] * b[j + 6] + a[i + 7] * b[j + 7]));
 }

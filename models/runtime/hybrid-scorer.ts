@@ -9,7 +9,7 @@ import type { Engine } from './engines/engine.js';
 import { Gate } from './gate.js';
 import { POOLED_WIDTH } from './hashed-branch.js';
 import type { Manifest } from './manifest.js';
-import { RecentHosts } from './recent-hosts.js';
+import { type PooledView, RecentHosts } from './recent-hosts.js';
 import { type Scorer, SPAN_WIDTH } from './scorer.js';
 import { toChances } from './softmax.js';
 
@@ -19,7 +19,8 @@ const EXPLAIN_ABOVE = 0.25;
 /** A URL that waits for the network. */
 interface Pending {
   index: number;
-  anatomy: Anatomy;
+  anatomy: PooledView;
+  pooledAt: number;
 }
 
 /** Turns views into calibrated rows: the hashed branch for all, then the network in batches of like length. */
@@ -29,7 +30,6 @@ export class HybridScorer implements Scorer {
   readonly #classCount: number;
   readonly #engine: Engine;
   readonly #exitBelow: number;
-  readonly #reputation: Reputation;
   readonly #branch: ByteBranch;
   readonly #gate: Gate;
   readonly #hosts: RecentHosts;
@@ -42,22 +42,15 @@ export class HybridScorer implements Scorer {
     this.rowWidth = this.#classCount + SPAN_WIDTH;
     this.#engine = engine;
     this.#exitBelow = earlyExit ? manifest.exitBelow : 0;
-    this.#reputation = new Reputation(reputation);
     this.#branch = new ByteBranch(tables.table as Int8Array);
-    this.#hosts = new RecentHosts(this.#branch, this.#reputation);
+    this.#hosts = new RecentHosts(this.#branch, new Reputation(reputation));
     this.#gate = new Gate(this.#branch, network);
   }
 
   async score(views: readonly string[]): Promise<Float32Array> {
     const rows = new Float32Array(views.length * this.rowWidth);
     const pooled = new Float32Array(views.length * POOLED_WIDTH);
-    const byLength = new Map<number, Pending[]>();
-    for (let index = 0; index < views.length; index++) {
-      const anatomy = this.#hosts.pool(views[index], this.#features, pooled, index * POOLED_WIDTH);
-      if (this.#settlesEarly(anatomy, index, pooled, rows)) continue;
-      const length = paddedLength(anatomy);
-      if (!byLength.get(length)?.push({ index, anatomy })) byLength.set(length, [{ index, anatomy }]);
-    }
+    const byLength = this.#settleOrGroup(views, pooled, rows);
     const { batchSize } = this.#engine;
     for (const [length, group] of byLength) {
       for (let start = 0; start < group.length; start += batchSize) {
@@ -67,9 +60,28 @@ export class HybridScorer implements Scorer {
     return rows;
   }
 
+  /** Gives the URLs that need the network, by padded length. */
+  #settleOrGroup(views: readonly string[], pooled: Float32Array, rows: Float32Array): Map<number, Pending[]> {
+    const byLength = new Map<number, Pending[]>();
+    for (let index = 0, pooledAt = 0; index < views.length; index++) {
+      const anatomy = this.#hosts.pool(views[index], this.#features, pooled, pooledAt);
+      if (this.#settlesEarly(anatomy, pooled, pooledAt, rows, index * this.rowWidth)) continue;
+      const pending = { index, anatomy, pooledAt };
+      pooledAt += POOLED_WIDTH;
+      const length = paddedLength(anatomy);
+      if (!byLength.get(length)?.push(pending)) byLength.set(length, [pending]);
+    }
+    return byLength;
+  }
+
   /** Writes the URL's final row, or else the query's evidence in its place. */
-  #settlesEarly(anatomy: Anatomy, index: number, pooled: Float32Array, rows: Float32Array): boolean {
-    const at = index * this.rowWidth;
+  #settlesEarly(
+    anatomy: Anatomy,
+    pooled: Float32Array,
+    pooledAt: number,
+    rows: Float32Array,
+    at: number,
+  ): boolean {
     // No public corpus knows a private network, and there an address with a port is normal.
     if (anatomy.kind === 'internal') {
       rows[at] = 1;
@@ -78,7 +90,7 @@ export class HybridScorer implements Scorer {
     const features = this.#features;
     this.#branch.weighQuery(features, rows, at, this.#classCount);
     if (this.#exitBelow === 0) return false;
-    this.#gate.addLogits(pooled, index * POOLED_WIDTH, rows, at);
+    this.#gate.addLogits(pooled, pooledAt, rows, at);
     if (toChances(rows, at, this.#classCount, this.#manifest.calibration.gate) < this.#exitBelow) return true;
     rows[at] = 0;
     this.#branch.weighQuery(features, rows, at, this.#classCount);
@@ -98,9 +110,9 @@ export class HybridScorer implements Scorer {
       data: new Float32Array(batch.length * POOLED_WIDTH),
     };
     const evidence = { shape: [batch.length, classCount], data: new Float32Array(batch.length * classCount) };
-    batch.forEach(({ index, anatomy }, row) => {
+    batch.forEach(({ index, anatomy, pooledAt }, row) => {
       writeTokens(anatomy, tokens.data, row * length);
-      copy(allPooled, index * POOLED_WIDTH, pooled.data, row * POOLED_WIDTH, POOLED_WIDTH);
+      copy(allPooled, pooledAt, pooled.data, row * POOLED_WIDTH, POOLED_WIDTH);
       copy(rows, index * this.rowWidth, evidence.data, row * classCount, classCount);
     });
     const logits = await this.#engine.run({ tokens, pooled, evidence });
@@ -113,11 +125,11 @@ export class HybridScorer implements Scorer {
     });
   }
 
-  #addSpan(anatomy: Anatomy, rows: Float32Array, at: number): void {
+  #addSpan(anatomy: PooledView, rows: Float32Array, at: number): void {
     let likeliest = 1;
     for (let index = 2; index < this.#classCount; index++)
       if (rows[at + index] > rows[at + likeliest]) likeliest = index;
-    this.#features.read(anatomy, this.#reputation.standings(anatomy));
+    this.#features.read(anatomy, anatomy.standings);
     this.#branch.touch(this.#features);
     rows.set(this.#gate.weightiestWord(anatomy, this.#features, likeliest), at + this.#classCount);
   }

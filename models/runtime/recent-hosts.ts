@@ -1,6 +1,6 @@
 import { type Anatomy, anatomyOf, HOST_KINDS, indexOrEnd } from '../url/anatomy.js';
 import { type Features, HOST_BAGS } from '../url/features.js';
-import type { Reputation } from '../url/reputation.js';
+import type { Reputation, Standings } from '../url/reputation.js';
 import { copy } from './copy.js';
 import { type HashedBranch, POOLED_WIDTH, ROW_WIDTH } from './hashed-branch.js';
 import { TextKey, TextTable } from './text-table.js';
@@ -9,6 +9,10 @@ import { TextKey, TextTable } from './text-table.js';
 const AT = { kind: 0, siteStart: 1, suffixStart: 2, hostEnd: 3, site: 4, host: 5, bags: 6 } as const;
 /** About 6 MB. When it is full it starts again, and the busy hosts are soon back. */
 const SIZE = { capacity: 32_767, width: AT.bags + HOST_BAGS.length * ROW_WIDTH, textBytes: 32 };
+
+export interface PooledView extends Anatomy {
+  standings: Standings;
+}
 
 /** Pools URLs' features. Half of that work depends on the host alone, and hosts recur far more than URLs. */
 export class RecentHosts {
@@ -22,7 +26,7 @@ export class RecentHosts {
   ) {}
 
   /** Writes a view's pooled vector, and leaves in `features` the bags that are not the host's. */
-  pool(view: string, features: Features, pooled: Float32Array, at: number): Anatomy {
+  pool(view: string, features: Features, pooled: Float32Array, at: number): PooledView {
     const pathStart = indexOrEnd(view, '/', 0);
     this.#origin.set(view, pathStart);
     const found = this.#hosts.find(this.#origin);
@@ -36,8 +40,9 @@ export class RecentHosts {
       hostEnd: known[host + AT.hostEnd] | 0,
       pathStart,
       pathEnd: indexOrEnd(view, '?', pathStart),
+      standings: { site: known[host + AT.site] | 0, host: known[host + AT.host] | 0 },
     };
-    features.read(anatomy, { site: known[host + AT.site] | 0, host: known[host + AT.host] | 0 }, 'rest');
+    features.read(anatomy, anatomy.standings, 'rest');
     this.branch.pool(features, pooled, at);
     for (let index = 0; index < HOST_BAGS.length; index++) {
       copy(known, host + AT.bags + index * ROW_WIDTH, pooled, at + HOST_BAGS[index] * ROW_WIDTH, ROW_WIDTH);

@@ -1,5 +1,5 @@
-import { getPublicSuffix } from 'tldts';
 import { isSharedHost } from './shared-hosts.js';
+import { getPublicSuffix } from './tldts.js';
 
 export const HOST_KINDS = ['name', 'address', 'internal'] as const;
 export type HostKind = (typeof HOST_KINDS)[number];

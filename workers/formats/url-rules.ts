@@ -1,4 +1,4 @@
-import { parse as parseDomain } from 'tldts';
+import { parseDomain } from '../../models/url/tldts.js';
 import { holds, type UrlRule } from './definition.js';
 import { allTexts, asText, type Fields, firstText } from './fields.js';
 import { LIMITS, overLimit } from './limits.js';

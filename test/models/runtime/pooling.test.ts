@@ -30,8 +30,9 @@ function assertPoolsPlainly(table: Int8Array, views: string[]) {
   const [actual, expected] = [new Float32Array(POOLED_WIDTH), new Float32Array(POOLED_WIDTH)];
   for (const view of views) {
     const anatomy = anatomyOf(view);
-    assert.deepEqual(hosts.pool(view, features, actual, 0), anatomy);
-    features.read(anatomy, reputation.standings(anatomy));
+    const standings = reputation.standings(anatomy);
+    assert.deepEqual(hosts.pool(view, features, actual, 0), { ...anatomy, standings });
+    features.read(anatomy, standings);
     plain.pool(features, expected, 0);
     assert.deepEqual(actual, expected, view);
   }

@@ -70,8 +70,9 @@ test('events say what JSON.stringify would, and later ones leave earlier ones wh
 });
 
 test('a number reads back as exactly itself', () => {
-  const bytes = Buffer.alloc(32);
-  const spelt = (value: number) => bytes.toString('latin1', 1, writeNumber(bytes, 1, value));
+  const bytes = Buffer.alloc(33);
+  const spelt = (value: number) =>
+    bytes.toString('latin1', 1, writeNumber(new DataView(bytes.buffer), 1, value));
   const bits = new Int32Array(1);
   const float = new Float32Array(bits.buffer);
   const values = fc.sample(number, { seed: 1, numRuns: 2000 }).filter(Number.isFinite);

@@ -1,5 +1,5 @@
-import { getDomain, parse as parseDomain } from 'tldts';
 import { resolveTarget, type Target } from '../../../models/url/target.js';
+import { getDomain, parseDomain } from '../../../models/url/tldts.js';
 import type { Reason } from '../../../schemas/events.js';
 import { findUrls } from './text-links.js';
 

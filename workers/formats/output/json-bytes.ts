@@ -60,7 +60,7 @@ export class JsonBytes {
 
   number(at: number, value: number | null): number {
     return value !== null && Number.isFinite(value)
-      ? writeNumber(this.bytes, at, value)
+      ? writeNumber(this.#view, at, value)
       : this.phrase(at, NULL);
   }
 
