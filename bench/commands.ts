@@ -12,7 +12,7 @@ import { endedChildrenCpuSeconds, residentMegabytes } from './usage.js';
 import { eventStream, type UrlPool, urlStream } from './workload.js';
 
 const SMALL_LINES = 100;
-const LARGE_LINES = 400_000;
+const LARGE_LINES = 1_000_000;
 const LONG_LINES = 10_000_000;
 const LONG_SAMPLES = 50;
 const LINES_PER_WRITE = 1000;

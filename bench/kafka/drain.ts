@@ -3,8 +3,8 @@ import { cpuSeconds, residentMegabytes } from '../usage.js';
 import { type Contender, start } from './contenders.js';
 import type { Testbed } from './testbed.js';
 
-const WARM_UP_SECONDS = 3;
-const TIMED_SECONDS = 2;
+const WARM_UP_SECONDS = 5;
+const TIMED_SECONDS = 4;
 const POLL_MS = 20;
 const PATIENCE_SECONDS = 120;
 

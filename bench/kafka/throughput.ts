@@ -17,10 +17,10 @@ interface Stream {
   isAvro?: boolean;
 }
 
-export const UNCACHED: Stream = { name: 'Uncached', mix: 'uncached', backlog: 500_000 };
+export const UNCACHED: Stream = { name: 'Uncached', mix: 'uncached', backlog: 1_200_000 };
 const AVRO: Stream = { ...UNCACHED, name: 'Uncached, Avro in and out', isAvro: true };
-const REPEATS: Stream = { name: '90% repeats', mix: 'repeats', backlog: 800_000 };
-const PHISHING: Stream = { name: 'All phishing, uncached', mix: 'phishing', backlog: 250_000 };
+const REPEATS: Stream = { name: '90% repeats', mix: 'repeats', backlog: 1_400_000 };
+const PHISHING: Stream = { name: 'All phishing, uncached', mix: 'phishing', backlog: 450_000 };
 
 class Entry {
   readonly runs: Drain[] = [];
@@ -118,7 +118,7 @@ export async function measureThroughput(testbed: Testbed, pool: UrlPool): Promis
 
 /** Finds the batch sizes that `contenders.ts` gives the rivals. */
 export async function sweepRivals(testbed: Testbed, pool: UrlPool): Promise<Findings> {
-  const input = await fill(testbed, pool, { ...UNCACHED, backlog: 250_000 });
+  const input = await fill(testbed, pool, { ...UNCACHED, backlog: 400_000 });
   const rows: string[][] = [];
   const attempt = async (contender: Contender, batch: string): Promise<void> => {
     const { perCpuSecond, output } = await drain(testbed, contender, input);

@@ -20,8 +20,8 @@ export interface ScanOptions {
   onProblem(place: string, cause: string): void;
 }
 
-/** Enough for reading, inference and writing to overlap; it also bounds memory. */
-const BATCHES_IN_FLIGHT = 4;
+/** About how many records one read of a file gives. */
+const USUAL_BATCH = 700;
 
 const FILE_PROBLEMS: Record<string, string> = {
   ENOENT: 'no such file',
@@ -35,8 +35,14 @@ const FILE_PROBLEMS: Record<string, string> = {
 export function scanFiles(inputs: readonly Input[], options: ScanOptions): AsyncIterable<LabelledEvent[]> {
   return Readable.from(readInputs(inputs, options), { highWaterMark: 1 }).map(
     (records: ReadRecord[]) => options.labeller.label(records),
-    { concurrency: BATCHES_IN_FLIGHT },
+    { concurrency: Math.ceil(options.labeller.appetite / USUAL_BATCH) },
   );
+}
+
+/** In halves, since `toString(16)` is many times slower past 31 bits. */
+function hexOf(word: number): string {
+  const low = (word & 0xffff).toString(16);
+  return word <= 0xffff ? low : (word >>> 16).toString(16) + low.padStart(4, '0');
 }
 
 async function* readInputs(
@@ -51,7 +57,7 @@ async function* readInputs(
         const records: ReadRecord[] = [];
         for (const { line, content, result } of entries) {
           // The checksum tells today's first record of access.log from yesterday's.
-          const id = `${fileId}-${++count}-${crc32(content).toString(16)}`;
+          const id = `${fileId}-${++count}-${hexOf(crc32(content))}`;
           if (result instanceof RecordError) onProblem(`${name}:${line}`, result.message);
           else records.push({ id, topic: name, partition: null, offset: String(line), reading: result });
         }
