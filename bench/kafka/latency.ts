@@ -11,8 +11,9 @@ import type { Testbed } from './testbed.js';
 import { fill, UNCACHED } from './throughput.js';
 
 const TRICKLE = 200;
-const WARM_UP_SECONDS = 4;
-const RUN_SECONDS = 3;
+/** A new broker's compiler takes a fifth of a core for nearly this long. */
+const WARM_UP_SECONDS = 30;
+const RUN_SECONDS = 5;
 /** A Kafka producer's default `linger.ms`. */
 const SEND_EVERY_MS = 5;
 
