@@ -13,8 +13,8 @@ const MUTANTS = [
   {
     guard: 'commit-after-acknowledge',
     file: 'workers/kafka/client/generation.js',
-    from: 'this.#queuedBytes += bytes;',
-    to: 'this.#queuedBytes += bytes; markDone();',
+    from: 'this.#queuedBytes.hold(bytes, done);',
+    to: 'this.#queuedBytes.hold(bytes, done); markDone();',
   },
   {
     guard: 'the send check',

@@ -5,10 +5,10 @@ import type { Labeller, ReadRecord } from '../pipeline/labeller.js';
 import { secondsSince } from '../pipeline/meters.js';
 import type { Cluster } from './client/cluster.js';
 import type { Admission } from './client/generation.js';
+import { Headroom } from './client/headroom.js';
 import { Producer } from './client/producer.js';
 import type { Compression } from './connection.js';
 import { DeadLetterWriter, type InputRecord, idsIn, letterOfDamage, letterOfRecord } from './dead-letters.js';
-import { Headroom } from './headroom.js';
 import type { TopicPartition } from './wire/data-requests.js';
 import type { Damage } from './wire/read-batches.js';
 

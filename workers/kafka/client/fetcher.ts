@@ -10,6 +10,9 @@ import { listOffsets } from './list-offsets.js';
 
 const OFFSET_OUT_OF_RANGE = 1;
 
+/** One fetch can inflate to minutes of work, which must hold up neither its earlier slices nor the heartbeats. */
+const TURN_MS = 1;
+
 /** A place in a partition. The fetcher moves it. */
 export interface Cursor extends TopicPartition {
   /** The next offset to read. Negative for the partition's start, wherever that is. */
@@ -62,7 +65,7 @@ export class Fetcher<C extends Cursor> {
 
     const failures = new Map<C, unknown>();
     const strays: C[] = [];
-    let isFirstSlice = true;
+    let turnStart = performance.now();
     for (const cursor of cursors) {
       const fetched = findPartition(partitions, cursor);
       if (fetched === undefined) continue;
@@ -75,11 +78,11 @@ export class Fetcher<C extends Cursor> {
         this.#cluster.setbacks.clear(cursor);
         const endOffset = Math.min(fetched.endOffset, cursor.stopOffset ?? Number.POSITIVE_INFINITY);
         for (const slice of readBatches({ ...fetched, endOffset }, cursor.offset)) {
-          // Earlier slices go on meanwhile, so few records are in flight, and heartbeats are not held up.
-          if (!isFirstSlice) await nextTurn();
-          isFirstSlice = false;
           await this.#offer(cursor, slice);
           if (this.#isStopped) return failures;
+          if (performance.now() - turnStart < TURN_MS) continue;
+          await nextTurn();
+          turnStart = performance.now();
         }
       }
     }

@@ -5,6 +5,7 @@ import type { Slice } from '../wire/read-batches.js';
 import type { Cluster } from './cluster.js';
 import { type Cursor, Fetcher } from './fetcher.js';
 import type { Position } from './group-member.js';
+import { Headroom } from './headroom.js';
 import { Ledger } from './ledger.js';
 import { listOffsets } from './list-offsets.js';
 
@@ -31,13 +32,11 @@ interface Claim extends Cursor {
 export class Generation {
   readonly #cluster: Cluster;
   readonly #handler: SliceHandler;
-  readonly #maxQueuedBytes: number;
+  readonly #queuedBytes: Headroom;
   readonly #claims: Claim[];
   readonly #fetcher: Fetcher<Claim>;
   readonly #revoking = new AbortController();
   readonly #ending = new AbortController();
-  #waitingForRoom: (() => void)[] = [];
-  #queuedBytes = 0;
   #slicesInFlight = 0;
   #isAskingForEnds = false;
   /** Set when the work has failed for good. */
@@ -46,7 +45,7 @@ export class Generation {
   constructor(cluster: Cluster, cursors: readonly Cursor[], handler: SliceHandler, maxQueuedBytes: number) {
     this.#cluster = cluster;
     this.#handler = handler;
-    this.#maxQueuedBytes = maxQueuedBytes;
+    this.#queuedBytes = new Headroom(maxQueuedBytes);
     setMaxListeners(0, this.#revoking.signal);
     this.#claims = cursors.map((cursor) => ({
       ...cursor,
@@ -80,7 +79,8 @@ export class Generation {
   revoke(): void {
     this.#fetcher.stop();
     this.#revoking.abort();
-    this.#release(0);
+    this.#queuedBytes.lift();
+    this.#endIfDrained();
   }
 
   /** Passes the finished offsets that are not yet committed to `commit`, if there are any. */
@@ -100,7 +100,7 @@ export class Generation {
 
   reportLag(): void {
     const { meter } = this.#cluster;
-    meter.queuedBytes(this.#queuedBytes);
+    meter.queuedBytes(this.#queuedBytes.held);
     for (const { topic, partition, endOffset, ledger } of this.#claims) {
       if (endOffset === undefined || ledger.doneOffset < 0) continue;
       meter.lag(topic, partition, Math.max(0, endOffset - ledger.doneOffset));
@@ -123,32 +123,28 @@ export class Generation {
 
   async #admit(claim: Claim, slice: Slice): Promise<void> {
     const revoked = this.#revoking.signal;
-    while (this.#queuedBytes >= this.#maxQueuedBytes && !revoked.aborted) {
-      await new Promise<void>((resolve) => this.#waitingForRoom.push(resolve));
-    }
+    await this.#queuedBytes.room();
     if (revoked.aborted) return;
 
     const markDone = claim.ledger.admit(slice.nextOffset);
     this.#slicesInFlight++;
     const { bytes, done } = await this.#handler(claim, slice, revoked).catch((error) => {
       this.#slicesInFlight--;
-      this.#release(0);
+      this.#endIfDrained();
       throw error;
     });
-    this.#queuedBytes += bytes;
+    this.#queuedBytes.hold(bytes, done);
     done.then(
       () => {
         markDone();
         this.#slicesInFlight--;
-        this.#release(bytes);
+        this.#endIfDrained();
       },
       (error) => this.#fail(error),
     );
   }
 
-  #release(bytes: number): void {
-    this.#queuedBytes -= bytes;
-    for (const resume of this.#waitingForRoom.splice(0)) resume();
+  #endIfDrained(): void {
     if (this.#revoking.signal.aborted && this.#slicesInFlight === 0) this.#ending.abort();
   }
 

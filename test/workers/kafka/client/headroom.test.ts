@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Headroom } from '../../../workers/kafka/headroom.js';
+import { Headroom } from '../../../../workers/kafka/client/headroom.js';
 
 test('there is room again only below the limit, and failed work frees its share too', async () => {
   const headroom = new Headroom(10);
@@ -19,4 +19,12 @@ test('there is room again only below the limit, and failed work frees its share 
   assert.equal(await outcome(), 'full');
   fail();
   assert.equal(await outcome(), 'room');
+});
+
+test('lifting the limit frees whoever waits', async () => {
+  const headroom = new Headroom(1);
+  headroom.hold(1, new Promise(() => {}));
+  const waiting = headroom.room().then(() => 'room');
+  headroom.lift();
+  assert.equal(await Promise.race([waiting, nextTurn('full')]), 'room');
 });
