@@ -118,7 +118,11 @@ export class Relay {
     const { topic, partition } = place;
     const { meter } = this.#cluster;
     const start = performance.now();
-    await this.#labelling.room();
+    if (this.#labelling.isFull) {
+      await this.#labelling.room();
+      meter.stage('queue', secondsSince(start));
+    }
+    const readStart = performance.now();
     const reader = this.#formats.readerFor(topic);
     const values = slice.records.map((record) => record.value ?? NO_BYTES);
     const readings = await waitOutRegistry(this.#cluster, revoked, () => reader.readAll(values));
@@ -141,7 +145,7 @@ export class Relay {
       }
     }
     if (slice.damage) letters.push(letterOfDamage(place, slice.damage));
-    meter.stage('read', secondsSince(start));
+    meter.stage('read', secondsSince(readStart));
 
     const count = readings.length;
     const stored = [this.#labelInOrder(place, readable, read), this.#deadLetters.write(letters)];

@@ -82,7 +82,7 @@ export class Batcher {
     return rows;
   }
 
-  /** A ticket outlives a batch that failed. */
+  /** A ticket may outlive its batch. */
   #holderOf(view: string, ticket: number): Batch | undefined {
     const holds = ({ views, firstTicket }: Batch): boolean =>
       ticket >= firstTicket && views[ticket - firstTicket] === view;

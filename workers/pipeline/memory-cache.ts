@@ -2,6 +2,8 @@ import { copy } from '../../models/runtime/copy.js';
 import { TextKey, TextTable } from '../../models/runtime/text-table.js';
 
 const USUAL_VIEW_BYTES = 88;
+/** A cache that is to keep no rows still keeps this many tickets. */
+const TICKETS_ONLY = 16_384;
 
 export const HIT = 0;
 export const MISS = -1;
@@ -16,6 +18,7 @@ export const LAST_TICKET = 2 ** 24;
  */
 export class MemoryCache {
   readonly #width: number;
+  readonly #keepsRows: boolean;
   readonly #key = new TextKey();
   #young: TextTable;
   #old: TextTable;
@@ -23,8 +26,9 @@ export class MemoryCache {
   #place = -1;
 
   constructor(capacity: number, width: number) {
-    const size = { capacity: capacity >> 1, width, textBytes: USUAL_VIEW_BYTES };
+    const size = { capacity: (capacity || TICKETS_ONLY) >> 1, width, textBytes: USUAL_VIEW_BYTES };
     this.#width = width;
+    this.#keepsRows = capacity > 0;
     this.#young = new TextTable(size);
     this.#old = new TextTable(size);
   }
@@ -51,7 +55,7 @@ export class MemoryCache {
   /** Stores the row at `at`, unless its place has been given to something else meanwhile. */
   fill(place: number, ticket: number, rows: Float32Array, at: number): void {
     const { values } = this.#young.values[place] === -ticket ? this.#young : this.#old;
-    if (values[place] === -ticket) copy(rows, at, values, place, this.#width);
+    if (this.#keepsRows && values[place] === -ticket) copy(rows, at, values, place, this.#width);
   }
 
   #add(): number {

@@ -59,8 +59,8 @@ test('batches are bounded in size and in number', async () => {
   assert.deepEqual(await call, rowsOf([...'12345678']));
 });
 
-test('a view that is queued or running is not scored again', async () => {
-  const { batcher, batches, sent } = manualBatcher();
+test('a view that is queued or running is not scored again, even with no cache', async () => {
+  const { batcher, batches, sent } = manualBatcher({ cacheSize: 0 });
   const calls = ['11', '122', '21'].map((views) => batcher.score([...views]));
   for (const index of [0, 1]) await batches[index].finish();
   assert.deepEqual(sent(), ['1', '2']);

@@ -12,8 +12,12 @@ export class Headroom {
     return this.#held;
   }
 
+  get isFull(): boolean {
+    return this.#held >= this.#limit;
+  }
+
   async room(): Promise<void> {
-    while (this.#held >= this.#limit) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    while (this.isFull) await new Promise<void>((resolve) => this.#waiting.push(resolve));
   }
 
   /** Counts `amount` until `work` ends, well or badly. */
