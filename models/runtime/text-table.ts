@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { mix } from '../url/hash.js';
 
 /** Unknown to whoever sends URLs, so that texts cannot be chosen to share a bucket. */
 const SEED = randomInt(2 ** 31);
@@ -22,10 +23,7 @@ export class TextKey {
     words[length - 1] = 0;
     words[0] = this.#bytes.write(text, 4, end, 'latin1');
     let hash = SEED;
-    for (let at = 0; at < length; at++) {
-      hash = Math.imul(hash ^ words[at], 0x9e3779b1);
-      hash ^= hash >>> 15;
-    }
+    for (let at = 0; at < length; at++) hash = mix(hash, words[at]);
     this.length = length;
     this.hash = hash;
   }

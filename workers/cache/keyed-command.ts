@@ -9,7 +9,10 @@ function encode(argument: Argument): Buffer[] {
   return [Buffer.from(`$${Buffer.byteLength(argument)}\r\n`), Buffer.from(argument), LINE_END];
 }
 
-/** A command on many keys of one slot. ioredis is shown only the first, which is all that it needs to route it. */
+/**
+ * A command on many keys of one slot. ioredis is shown only the first, which is all that it needs to route it.
+ * This relies on how it sends commands, so its version is pinned.
+ */
 export class KeyedCommand extends Command {
   readonly #request: Buffer;
 

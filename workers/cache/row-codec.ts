@@ -1,11 +1,7 @@
+import { mix } from '../../models/url/hash.js';
 import type { Keys } from './keys.js';
 
 const WORD_BYTES = 4;
-
-function mix(sum: number, word: number): number {
-  const product = Math.imul(sum ^ word, 0x9e3779b1);
-  return product ^ (product >>> 15);
-}
 
 /** Moves a batch's rows to and from Redis values: a row's exact bits, then their checksum. */
 export class RowCodec {

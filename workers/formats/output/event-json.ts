@@ -1,4 +1,4 @@
-/** Labelled events as JSON in UTF-8. `JSON.stringify` gives the same data, and took a fifth of a worker's time. */
+/** Labelled events as JSON in UTF-8. `JSON.stringify` gives the same data at over twice the cost. */
 import type { LabelledEvent, UrlVerdict } from '../../../schemas/events.js';
 import { JsonBytes, type Phrase, phraseOf, SteadyField } from './json-bytes.js';
 
