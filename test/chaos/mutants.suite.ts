@@ -4,6 +4,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import { leadersMoved } from './faults/brokers.js';
 import { describeOutcome, runFaults } from './run-faults.js';
 import { SHORT_PLAN } from './short-plan.js';
 
@@ -15,16 +16,19 @@ const MUTANTS = [
     file: 'workers/kafka/client/generation.js',
     from: 'this.#queuedBytes.hold(bytes, done);',
     to: 'this.#queuedBytes.hold(bytes, done); markDone();',
+    faults: SHORT_PLAN.faults,
   },
   {
     guard: 'the send check',
     file: 'workers/kafka/client/producer.js',
     from: 'findPartition(replies, lane)?.errorCode',
     to: '0',
+    // Only a write that races a move is lost, and a single move may meet none.
+    faults: Array(8).fill(leadersMoved),
   },
 ];
 
-for (const { guard, file, from, to } of MUTANTS) {
+for (const { guard, file, from, to, faults } of MUTANTS) {
   test(`the audit finds events missing without ${guard}`, async (t) => {
     // Inside the checkout, where the copy finds its packages and its model.
     const copy = join(DIST, 'mutant');
@@ -35,7 +39,7 @@ for (const { guard, file, from, to } of MUTANTS) {
     assert.ok(source.includes(from), `${file} no longer holds ${from}`);
     writeFileSync(join(copy, file), source.replace(from, to));
 
-    const plan = { ...SHORT_PLAN, cli: join(copy, 'workers/cli/main.js') };
+    const plan = { ...SHORT_PLAN, faults, cli: join(copy, 'workers/cli/main.js') };
     const failure = await runFaults(plan, (outcome) => t.diagnostic(describeOutcome(outcome))).then(
       () => assert.fail('the suite passed'),
       (error: Error) => error.message,
