@@ -28,7 +28,12 @@ async function succeeded(child: ChildProcess): Promise<void> {
   if (code !== 0) throw new Error(`${child.spawnargs.join(' ')} exited with ${code}`);
 }
 
-async function time(program: Program): Promise<{ seconds: number; cpu: number }> {
+interface Timing {
+  seconds: number;
+  cpu: number;
+}
+
+async function time(program: Program): Promise<Timing> {
   const [start, cpuBefore] = [performance.now(), endedChildrenCpuSeconds()];
   await succeeded(launch(program));
   return { seconds: (performance.now() - start) / 1000, cpu: endedChildrenCpuSeconds() - cpuBefore };
@@ -61,10 +66,16 @@ export async function measureScan(pool: UrlPool): Promise<Findings> {
     '`scan`, Squid log': scan(squid),
     'Node loop, JSON events': nodeScript('bench/rivals/node-loop', events),
   };
+  // They take turns, so that a slow spell of the machine falls on all of them.
+  const rounds = await repeat(async () => {
+    const round: Timing[] = [];
+    for (const program of Object.values(programs)) round.push(await time(program));
+    return round;
+  });
   const rows: string[][] = [];
   const rates: number[] = [];
-  for (const [name, program] of Object.entries(programs)) {
-    const runs = await repeat(() => time(program));
+  for (const [index, name] of Object.keys(programs).entries()) {
+    const runs = rounds.map((round) => round[index]);
     const perCpuSecond = runs.map(({ cpu }) => LARGE_LINES / cpu);
     rates.push(median(perCpuSecond));
     rows.push([name, spread(perCpuSecond), spread(runs.map(({ seconds }) => LARGE_LINES / seconds))]);

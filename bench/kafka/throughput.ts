@@ -125,9 +125,9 @@ export async function sweepRivals(testbed: Testbed, pool: UrlPool): Promise<Find
     rows.push([contender.name, batch, figure(perCpuSecond)]);
     await testbed.deleteTopics(output);
   };
-  for (const records of [500, 2000, 8000]) await attempt(python({ records }), `${records} records a poll`);
+  for (const records of [2000, 8000, 32_000]) await attempt(python({ records }), `${records} records a poll`);
   for (const urls of [16, 64, 256]) await attempt(python({ urls }), `${urls} URLs a run`);
-  for (const urls of [128, 512, 2048]) await attempt(plain({ urls }), `${urls} URLs a run`);
+  for (const urls of [512, 2048, 8192]) await attempt(plain({ urls }), `${urls} URLs a run`);
   console.log(table(['Rival', 'Batch', 'Events a CPU-second, in one run'], rows));
   return { sections: {} };
 }
