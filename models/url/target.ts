@@ -30,7 +30,7 @@ const NO_WRAPPERS: readonly Wrapper[] = Object.freeze([]);
 const WEB_SCHEME = /^(?:https?|ftp|wss?):/i;
 /** In `example.com:443` the name is a host, although the WHATWG parser takes it for a scheme. */
 const OTHER_SCHEME = /^(?:tel:|sms:|[a-z][a-z0-9+.-]*:(?!\d{1,5}(?:[/?#]|$)))/i;
-/** Nearly every host is, and one quick test then spares it the two below. */
+/** Nearly every host matches this, which spares it the next two tests. */
 const ORDINARY_HOST = /^[\w-]+(?:\.[\w-]+)+$/;
 const DEFANGED_HOST = /^[\w-]+$|[({](?:\.|dot)[)}]/;
 /** Wildcard DNS answers for odd characters in a subdomain, but no domain is registered with them. */

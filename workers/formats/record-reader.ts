@@ -46,6 +46,7 @@ export class BytesReader implements RecordReader {
     return schemas;
   }
 
+  /** Apart from `readAll`, where a closure would cost every turn of the loop a scope of its own. */
   #readOrRefuse(record: Buffer, schemas: Map<number | undefined, WriterSchema>): Result | Promise<Result> {
     return refusalOr(() => this.#read(record, schemas));
   }
