@@ -48,7 +48,11 @@ export class MemoryCache {
 
   /** Marks the view last read as waiting, and returns its place for `fill`. Tickets start at 1. */
   reserve(ticket: number): number {
-    if (this.#place >= 0 || this.#add() >= 0) this.#young.values[this.#place] = -ticket;
+    if (this.#place < 0 && this.#add() < 0) return -1;
+    const { values } = this.#young;
+    values[this.#place] = -ticket;
+    // A ticket left here by an earlier generation would let `fill` write across two entries.
+    for (let column = 1; column < this.#width; column++) values[this.#place + column] = 0;
     return this.#place;
   }
 
