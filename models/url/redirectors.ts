@@ -109,11 +109,18 @@ const IN_A_DOMAIN = new RegExp(
   `(?:${BY_DOMAIN.map(([domain]) => domain.replaceAll('.', '\\.')).join('|')})$`,
 );
 
-export function redirectorAt(host: string, url: URL): Redirector | undefined {
-  const candidates =
+/** Undefined for a host that redirects nothing. */
+export function redirectorsOn(host: string): Redirector[] | undefined {
+  return (
     BY_HOST.get(host) ??
     (IN_A_DOMAIN.test(host)
       ? BY_DOMAIN.filter(([domain]) => host.endsWith(domain)).map(([, redirector]) => redirector)
-      : undefined);
-  return candidates?.find(({ path }) => path?.test(url.pathname) ?? url.pathname + url.search !== '/');
+      : undefined)
+  );
+}
+
+export function redirectorAt(host: string, url: URL): Redirector | undefined {
+  return redirectorsOn(host)?.find(
+    ({ path }) => path?.test(url.pathname) ?? url.pathname + url.search !== '/',
+  );
 }

@@ -1,6 +1,7 @@
 import type { Opacity, Wrapper } from '../../schemas/events.js';
+import { canonicalParts } from './canonical.js';
 import { MASK, maskPasswords } from './passwords.js';
-import { redirectorAt } from './redirectors.js';
+import { redirectorAt, redirectorsOn } from './redirectors.js';
 import { refang } from './refang.js';
 
 /** Where a browser would go for some text. Host, path and query are in WHATWG form, so ASCII. */
@@ -47,6 +48,24 @@ interface Parsed {
 
 /** Returns null for text that is not a web URL. */
 export function resolveTarget(text: string): Target | null {
+  const parts = canonicalParts(text);
+  if (parts === null || redirectorsOn(parts.host) !== undefined) return parseAndUnwrap(text);
+  const { host, path, query } = parts;
+  const url = maskPasswords(text);
+  return {
+    original: url,
+    url,
+    host,
+    port: '',
+    path,
+    query,
+    hostOnly: false,
+    wrappers: NO_WRAPPERS,
+    opaque: null,
+  };
+}
+
+function parseAndUnwrap(text: string): Target | null {
   const outer = parse(text);
   if (outer === null) return null;
 

@@ -6,9 +6,11 @@ const MAIL_HEADER =
   /^(?:from|to|subject|date|received|message-id|mime-version|content-type|return-path|delivered-to|dkim-signature|arc-seal|authentication-results):/im;
 /** Enough for the private headers that relays put before the standard ones. */
 const BYTES_SEEN = 16_384;
+const OPENING_BRACE = 0x7b;
 
 /** Whether these bytes begin with mail headers. One line alone is never a message. */
 export function looksLikeMail(bytes: Buffer): boolean {
+  if (bytes[0] === OPENING_BRACE) return false;
   const lineEnd = bytes.indexOf(0x0a);
   if (lineEnd < 0 || lineEnd === bytes.length - 1) return false;
   const headers = HEADER_BLOCK.exec(bytes.toString('latin1', 0, BYTES_SEEN))?.[1];
