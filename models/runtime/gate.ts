@@ -13,7 +13,7 @@ export class Gate {
   readonly #kernel: Float64Array;
   /** The same, less benign's. */
   readonly #leadKernel: Float64Array;
-  readonly #bias: Float32Array;
+  readonly bias: Float32Array;
   /** What each character of the latest view adds to a lead. */
   #leads = new Float64Array(0);
 
@@ -22,8 +22,8 @@ export class Gate {
     weights: Weights,
   ) {
     const kernel = weights['gate.kernel'].data;
-    this.#bias = weights['gate.bias'].data;
-    const count = this.#bias.length;
+    this.bias = weights['gate.bias'].data;
+    const count = this.bias.length;
     this.#kernel = Float64Array.from(
       kernel,
       (_, at) => kernel[(at % POOLED_WIDTH) * count + Math.floor(at / POOLED_WIDTH)],
@@ -34,12 +34,19 @@ export class Gate {
     );
   }
 
-  /** Adds the gate's logits for one pooled vector to `logits`. */
-  addLogits(pooled: Float32Array, offset: number, logits: Float32Array, at: number): void {
+  /** Adds to `logits` what some bags of one pooled vector give. */
+  addLogits(
+    bags: readonly number[],
+    pooled: Float32Array,
+    offset: number,
+    logits: Float32Array,
+    at: number,
+  ): void {
     const kernel = this.#kernel;
-    for (let index = 0; index < this.#bias.length; index++) {
-      let sum = this.#bias[index];
-      for (let from = 0; from < POOLED_WIDTH; from += ROW_WIDTH) {
+    for (let index = 0; index < this.bias.length; index++) {
+      let sum = 0;
+      for (let place = 0; place < bags.length; place++) {
+        const from = bags[place] * ROW_WIDTH;
         sum += dot(pooled, offset + from, kernel, index * POOLED_WIDTH + from);
       }
       logits[at + index] += sum;

@@ -1,5 +1,5 @@
 import { type Anatomy, isHostOnly } from '../url/anatomy.js';
-import { Features } from '../url/features.js';
+import { Features, PATH_BAGS } from '../url/features.js';
 import { Reputation } from '../url/reputation.js';
 import { paddedLength, writeTokens } from '../url/tokens.js';
 import { type Bundle, unpackParameters } from './bundle.js';
@@ -9,7 +9,7 @@ import type { Engine } from './engines/engine.js';
 import { Gate } from './gate.js';
 import { POOLED_WIDTH } from './hashed-branch.js';
 import type { Manifest } from './manifest.js';
-import { type PooledView, RecentHosts } from './recent-hosts.js';
+import { type KnownView, RecentHosts } from './recent-hosts.js';
 import { type Scorer, SPAN_WIDTH } from './scorer.js';
 import { toChances } from './softmax.js';
 
@@ -19,7 +19,7 @@ const EXPLAIN_ABOVE = 0.25;
 /** A URL that waits for the network. */
 interface Pending {
   index: number;
-  anatomy: PooledView;
+  anatomy: KnownView;
   pooledAt: number;
 }
 
@@ -43,8 +43,8 @@ export class HybridScorer implements Scorer {
     this.#engine = engine;
     this.#exitBelow = earlyExit ? manifest.exitBelow : 0;
     this.#branch = new ByteBranch(tables.table as Int8Array);
-    this.#hosts = new RecentHosts(this.#branch, new Reputation(reputation));
     this.#gate = new Gate(this.#branch, network);
+    this.#hosts = new RecentHosts(this.#gate, new Reputation(reputation));
   }
 
   async score(views: readonly string[]): Promise<Float32Array> {
@@ -64,8 +64,11 @@ export class HybridScorer implements Scorer {
   #settleOrGroup(views: readonly string[], pooled: Float32Array, rows: Float32Array): Map<number, Pending[]> {
     const byLength = new Map<number, Pending[]>();
     for (let index = 0, pooledAt = 0; index < views.length; index++) {
-      const anatomy = this.#hosts.pool(views[index], this.#features, pooled, pooledAt);
+      const anatomy = this.#hosts.lookUp(views[index]);
+      this.#features.read(anatomy, anatomy.standings, 'rest');
+      this.#branch.pool(this.#features, pooled, pooledAt);
       if (this.#settlesEarly(anatomy, pooled, pooledAt, rows, index * this.rowWidth)) continue;
+      this.#hosts.writeBags(pooled, pooledAt);
       const pending = { index, anatomy, pooledAt };
       pooledAt += POOLED_WIDTH;
       const length = paddedLength(anatomy);
@@ -90,7 +93,8 @@ export class HybridScorer implements Scorer {
     const features = this.#features;
     this.#branch.weighQuery(features, rows, at, this.#classCount);
     if (this.#exitBelow === 0) return false;
-    this.#gate.addLogits(pooled, pooledAt, rows, at);
+    this.#hosts.addLogits(rows, at);
+    this.#gate.addLogits(PATH_BAGS, pooled, pooledAt, rows, at);
     if (toChances(rows, at, this.#classCount, this.#manifest.calibration.gate) < this.#exitBelow) return true;
     rows[at] = 0;
     this.#branch.weighQuery(features, rows, at, this.#classCount);
@@ -125,7 +129,7 @@ export class HybridScorer implements Scorer {
     });
   }
 
-  #addSpan(anatomy: PooledView, rows: Float32Array, at: number): void {
+  #addSpan(anatomy: KnownView, rows: Float32Array, at: number): void {
     let likeliest = 1;
     for (let index = 2; index < this.#classCount; index++)
       if (rows[at + index] > rows[at + likeliest]) likeliest = index;

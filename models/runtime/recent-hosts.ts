@@ -1,38 +1,47 @@
 import { type Anatomy, anatomyOf, HOST_KINDS, indexOrEnd } from '../url/anatomy.js';
-import { type Features, HOST_BAGS } from '../url/features.js';
+import { Features, HOST_BAGS } from '../url/features.js';
 import type { Reputation, Standings } from '../url/reputation.js';
 import { copy } from './copy.js';
-import { type HashedBranch, POOLED_WIDTH, ROW_WIDTH } from './hashed-branch.js';
+import type { Gate } from './gate.js';
+import { POOLED_WIDTH, ROW_WIDTH } from './hashed-branch.js';
 import { TextKey, TextTable } from './text-table.js';
 
-/** Where each thing that is known of a host lies among its numbers. */
-const AT = { kind: 0, siteStart: 1, suffixStart: 2, hostEnd: 3, site: 4, host: 5, bags: 6 } as const;
+/** Where each thing that is known of a host lies among its numbers. Its bags follow the logits. */
+const AT = { kind: 0, siteStart: 1, suffixStart: 2, hostEnd: 3, site: 4, host: 5, logits: 6 } as const;
 /** About 6 MB. When it is full it starts again, and the busy hosts are soon back. */
-const SIZE = { capacity: 32_767, width: AT.bags + HOST_BAGS.length * ROW_WIDTH, textBytes: 32 };
+const SIZE = { capacity: 32_767, textBytes: 32 };
 
-export interface PooledView extends Anatomy {
+export interface KnownView extends Anatomy {
   standings: Standings;
 }
 
-/** Pools URLs' features. Half of that work depends on the host alone, and hosts recur far more than URLs. */
+/** Half of the hashed branch's work depends on the host alone, and hosts recur far more than URLs. */
 export class RecentHosts {
-  readonly #hosts = new TextTable(SIZE);
+  readonly #hosts: TextTable;
+  readonly #bagsAt: number;
   readonly #origin = new TextKey();
+  readonly #features = new Features();
   readonly #pooled = new Float32Array(POOLED_WIDTH);
+  /** The place of the host that was last looked up. */
+  #host = 0;
 
   constructor(
-    private readonly branch: HashedBranch,
+    private readonly gate: Gate,
     private readonly reputation: Reputation,
-  ) {}
+  ) {
+    this.#bagsAt = AT.logits + gate.bias.length;
+    this.#hosts = new TextTable({ ...SIZE, width: this.#bagsAt + HOST_BAGS.length * ROW_WIDTH });
+  }
 
-  /** Writes a view's pooled vector, and leaves in `features` the bags that are not the host's. */
-  pool(view: string, features: Features, pooled: Float32Array, at: number): PooledView {
+  /** The other methods then speak of this view's host. */
+  lookUp(view: string): KnownView {
     const pathStart = indexOrEnd(view, '/', 0);
     this.#origin.set(view, pathStart);
     const found = this.#hosts.find(this.#origin);
-    const host = found >= 0 ? found : this.#learn(view.slice(0, pathStart), features);
+    const host = found >= 0 ? found : this.#learn(view.slice(0, pathStart));
     const known = this.#hosts.values;
-    const anatomy = {
+    this.#host = host;
+    return {
       view,
       kind: HOST_KINDS[known[host + AT.kind] | 0],
       siteStart: known[host + AT.siteStart] | 0,
@@ -42,15 +51,26 @@ export class RecentHosts {
       pathEnd: indexOrEnd(view, '?', pathStart),
       standings: { site: known[host + AT.site] | 0, host: known[host + AT.host] | 0 },
     };
-    features.read(anatomy, anatomy.standings, 'rest');
-    this.branch.pool(features, pooled, at);
-    for (let index = 0; index < HOST_BAGS.length; index++) {
-      copy(known, host + AT.bags + index * ROW_WIDTH, pooled, at + HOST_BAGS[index] * ROW_WIDTH, ROW_WIDTH);
-    }
-    return anatomy;
   }
 
-  #learn(origin: string, features: Features): number {
+  /** Adds the gate's bias, and its logits for the host's bags. */
+  addLogits(logits: Float32Array, at: number): void {
+    const known = this.#hosts.values;
+    for (let index = 0; index < this.gate.bias.length; index++)
+      logits[at + index] += known[this.#host + AT.logits + index];
+  }
+
+  /** Writes the host's bags into a pooled vector. */
+  writeBags(pooled: Float32Array, at: number): void {
+    for (
+      let index = 0, from = this.#host + this.#bagsAt;
+      index < HOST_BAGS.length;
+      index++, from += ROW_WIDTH
+    )
+      copy(this.#hosts.values, from, pooled, at + HOST_BAGS[index] * ROW_WIDTH, ROW_WIDTH);
+  }
+
+  #learn(origin: string): number {
     let host = this.#hosts.add(this.#origin);
     if (host < 0) {
       this.#hosts.clear();
@@ -65,10 +85,12 @@ export class RecentHosts {
     known[host + AT.hostEnd] = anatomy.hostEnd;
     known[host + AT.site] = standings.site;
     known[host + AT.host] = standings.host;
-    features.read(anatomy, standings, 'host');
-    this.branch.pool(features, this.#pooled, 0);
+    this.#features.read(anatomy, standings, 'host');
+    this.gate.branch.pool(this.#features, this.#pooled, 0);
+    known.set(this.gate.bias, host + AT.logits);
+    this.gate.addLogits(HOST_BAGS, this.#pooled, 0, known, host + AT.logits);
     for (const [index, bag] of HOST_BAGS.entries()) {
-      copy(this.#pooled, bag * ROW_WIDTH, known, host + AT.bags + index * ROW_WIDTH, ROW_WIDTH);
+      copy(this.#pooled, bag * ROW_WIDTH, known, host + this.#bagsAt + index * ROW_WIDTH, ROW_WIDTH);
     }
     return host;
   }

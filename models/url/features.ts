@@ -10,6 +10,8 @@ export const TEXT_BAGS = 3;
 export const QUERY_BAG = 6;
 /** These depend on nothing but the host and port. */
 export const HOST_BAGS = [0, 1, 3];
+/** The other pooled bags. */
+export const PATH_BAGS = [2, 4, 5];
 
 const CAPACITY = 2048;
 const NOWHERE = -1;

@@ -17,7 +17,8 @@ await busy.during(async () => {
   const answer = async (views: string | null): Promise<void> => {
     if (views === null) return port.close();
     const rows = await scorer.score(views.split('\n'));
-    port.postMessage(rows, [rows.buffer as ArrayBuffer]);
+    // Copied: once one buffer has been transferred, V8 checks every use of a typed array on this thread.
+    port.postMessage(rows);
   };
 
   let previous = Promise.resolve();
