@@ -1,4 +1,4 @@
-import { findPartition } from '../wire/data-requests.js';
+import { partitionFinder } from '../wire/data-requests.js';
 import { hasType, isWorthRetrying } from '../wire/faults.js';
 import type { Cluster } from './cluster.js';
 import { Generation, type SliceHandler } from './generation.js';
@@ -86,9 +86,10 @@ export class Consumer {
 
   async #work(positions: Position[], handler: SliceHandler, stop: AbortSignal): Promise<void> {
     const { until, maxQueuedBytes } = this.#options;
+    const stopOf = until && partitionFinder(until);
     const cursors = positions.map((position) => ({
       ...position,
-      stopOffset: until && (findPartition(until, position)?.offset ?? 0),
+      stopOffset: stopOf && (stopOf(position)?.offset ?? 0),
     }));
     const generation = new Generation(this.#cluster, cursors, handler, maxQueuedBytes);
     this.#generation = generation;

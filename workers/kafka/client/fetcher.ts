@@ -1,9 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { BrokerLink } from '../wire/broker-link.js';
-import { loadCodecs } from '../wire/codecs.js';
-import { fetchPartitions, findPartition, nameOf, type TopicPartition } from '../wire/data-requests.js';
+import { fetchPartitions, nameOf, partitionFinder, type TopicPartition } from '../wire/data-requests.js';
 import { checkCode, faultOfCode } from '../wire/faults.js';
-import { readBatches, type Slice } from '../wire/read-batches.js';
+import { loadCodecsOf, readBatches, type Slice } from '../wire/read-batches.js';
 import type { Cluster } from './cluster.js';
 import { Dispatcher } from './dispatcher.js';
 import { listOffsets } from './list-offsets.js';
@@ -59,15 +58,15 @@ export class Fetcher<C extends Cursor> {
   }
 
   async #fetch(link: BrokerLink, cursors: C[]): Promise<Map<C, unknown>> {
-    await loadCodecs();
     const { errorCode, partitions } = await fetchPartitions(link, cursors);
     checkCode(errorCode, 'a fetch');
 
+    const replyFor = partitionFinder(partitions);
     const failures = new Map<C, unknown>();
     const strays: C[] = [];
     let turnStart = performance.now();
     for (const cursor of cursors) {
-      const fetched = findPartition(partitions, cursor);
+      const fetched = replyFor(cursor);
       if (fetched === undefined) continue;
       if (fetched.errorCode === OFFSET_OUT_OF_RANGE) {
         strays.push(cursor);
@@ -76,7 +75,9 @@ export class Fetcher<C extends Cursor> {
       } else {
         cursor.endOffset = fetched.endOffset;
         this.#cluster.setbacks.clear(cursor);
+        if (fetched.batches.length === 0) continue;
         const endOffset = Math.min(fetched.endOffset, cursor.stopOffset ?? Number.POSITIVE_INFINITY);
+        await loadCodecsOf(fetched);
         for (const slice of readBatches({ ...fetched, endOffset }, cursor.offset)) {
           await this.#offer(cursor, slice);
           if (this.#isStopped) return failures;

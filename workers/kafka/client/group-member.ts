@@ -1,5 +1,5 @@
 import { type BrokerLink, CALL_TIMEOUT_MS } from '../wire/broker-link.js';
-import { byTopic, findPartition, flatten, type TopicPartition } from '../wire/data-requests.js';
+import { byTopic, flatten, partitionFinder, type TopicPartition } from '../wire/data-requests.js';
 import { checkCode, hasType } from '../wire/faults.js';
 import { MemberAssignment, MemberMetadata } from '../wire/kafkajs.js';
 import { assignRoundRobin } from './assignment.js';
@@ -68,10 +68,10 @@ export class GroupMember {
     );
     if (places.length === 0) return [];
     await this.#cluster.watch(places.map((place) => place.topic));
-    const committed = await this.#callForOffsets('OffsetFetch', places);
+    const commitOf = partitionFinder(await this.#callForOffsets('OffsetFetch', places));
     return places.map((place) => ({
       ...place,
-      offset: Number(findPartition(committed, place)?.offset ?? -1),
+      offset: Number(commitOf(place)?.offset ?? -1),
     }));
   }
 

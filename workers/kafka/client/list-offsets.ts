@@ -1,9 +1,9 @@
 import type { BrokerLink } from '../wire/broker-link.js';
 import {
   byTopic,
-  findPartition,
   flatten,
   nameOf,
+  partitionFinder,
   READ_COMMITTED,
   type TopicPartition,
 } from '../wire/data-requests.js';
@@ -33,9 +33,9 @@ export async function listOffsets(
       return link.call('ListOffsets', { isolationLevel: READ_COMMITTED, topics });
     };
     const replies = await Promise.all([...new Set(leaders)].map(ask));
-    const answers = flatten(replies.flatMap((reply) => reply.responses));
+    const answerFor = partitionFinder(flatten(replies.flatMap((reply) => reply.responses)));
     return places.map((place) => {
-      const answer = findPartition(answers, place);
+      const answer = answerFor(place);
       checkCode(answer?.errorCode ?? UNKNOWN_ERROR, `the offsets of ${nameOf(place)}`);
       return Number(answer?.offset);
     });

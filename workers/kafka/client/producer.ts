@@ -1,6 +1,6 @@
 import type { Compression } from '../connection.js';
 import type { BrokerLink } from '../wire/broker-link.js';
-import { findPartition, nameOf, producePartitions, type TopicPartition } from '../wire/data-requests.js';
+import { nameOf, partitionFinder, producePartitions, type TopicPartition } from '../wire/data-requests.js';
 import { faultOfCode, hasType, KafkaFault } from '../wire/faults.js';
 import { type OutgoingRecord, writeBatch } from '../wire/write-batch.js';
 import type { Cluster } from './cluster.js';
@@ -127,11 +127,11 @@ export class Producer {
       refuseFirst(lane);
       return [];
     });
-    const replies = await producePartitions(link, batches);
+    const replyFor = partitionFinder(await producePartitions(link, batches));
 
     const failures = new Map<Lane, unknown>();
     for (const { lane, count, plainBytes } of batches) {
-      const fault = faultOfWrite(lane, findPartition(replies, lane)?.errorCode);
+      const fault = faultOfWrite(lane, replyFor(lane)?.errorCode);
       if (fault === null) {
         settle(lane, count);
       } else if (!hasType(fault, 'MESSAGE_TOO_LARGE', 'RECORD_LIST_TOO_LARGE')) {

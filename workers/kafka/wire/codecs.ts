@@ -15,8 +15,8 @@ const LZ4_MAX_RATIO = 255;
 
 const zstd = new ZSTDDecoder();
 
-/** `decompress` needs this to have resolved once. */
-export function loadCodecs(): Promise<void> {
+/** `decompress` needs this for zstd. It is put off, since it makes V8 check every later use of a typed array. */
+export function loadZstd(): Promise<void> {
   return zstd.init();
 }
 

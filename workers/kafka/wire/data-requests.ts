@@ -37,11 +37,16 @@ export function flatten<T>(topics: readonly { topic: string; partitions: T[] }[]
   return topics.flatMap(({ topic, partitions }) => partitions.map((fields) => ({ topic, ...fields })));
 }
 
-export function findPartition<T extends TopicPartition>(
+/** Gives a function that finds a partition's item without a search, since a broker may lead thousands. */
+export function partitionFinder<T extends TopicPartition>(
   items: readonly T[],
-  wanted: TopicPartition,
-): T | undefined {
-  return items.find(({ topic, partition }) => partition === wanted.partition && topic === wanted.topic);
+): (place: TopicPartition) => T | undefined {
+  const topics = new Map<string, Map<number, T>>();
+  for (const item of items) {
+    if (!topics.get(item.topic)?.set(item.partition, item))
+      topics.set(item.topic, new Map([[item.partition, item]]));
+  }
+  return ({ topic, partition }) => topics.get(topic)?.get(partition);
 }
 
 interface FetchReply {

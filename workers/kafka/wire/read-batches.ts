@@ -1,7 +1,7 @@
 import { crc32c } from '@node-rs/crc32';
 import { messageOf } from '../../pipeline/log.js';
 import { AT, ATTRIBUTE, MAGIC } from './batch-layout.js';
-import { decompress } from './codecs.js';
+import { CODEC_IDS, decompress, loadZstd } from './codecs.js';
 
 /** `key` and `value` are views that keep their whole fetch alive: copy what is to be kept. */
 export interface FetchedRecord {
@@ -99,6 +99,13 @@ function* wholeBatches(bytes: Buffer): Generator<Buffer> {
     if (end > bytes.length) return;
     yield bytes.subarray(at, end);
     at = end;
+  }
+}
+
+/** Readies `readBatches` for these bytes. */
+export async function loadCodecsOf({ batches }: FetchedPartition): Promise<void> {
+  for (const batch of wholeBatches(batches)) {
+    if ((batch[AT.attributes + 1] & ATTRIBUTE.codec) === CODEC_IDS.zstd) return loadZstd();
   }
 }
 

@@ -9,7 +9,7 @@ import {
   CODEC_IDS,
   COMPRESSORS,
   decompress,
-  loadCodecs,
+  loadZstd,
   MAX_DECOMPRESSED_BYTES,
 } from '../../../../workers/kafka/wire/codecs.js';
 import { Decoder } from '../../../../workers/kafka/wire/kafkajs.js';
@@ -58,7 +58,7 @@ function read(batches: Buffer[], from = 0, more: Partial<FetchedPartition> = {})
 
 const valued = (...values: string[]) => values.map((value) => ({ key: null, value }));
 
-before(loadCodecs);
+before(loadZstd);
 
 test("kafkajs's decoder reads the batches that we write", async () => {
   const decodeBatch = createRequire(import.meta.url)('kafkajs/src/protocol/recordBatch/v0/decoder');
