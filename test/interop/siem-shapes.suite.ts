@@ -5,7 +5,8 @@ import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { cachedFolder, run } from '../../deploy/services/programs.js';
-import { toEcs, toOcsf } from '../../workers/formats/output/siem-shapes.js';
+import { eventEncoder } from '../../workers/formats/output/event-json.js';
+import { ECS, OCSF, type SiemShape } from '../../workers/formats/output/siem-shapes.js';
 import { isObject } from '../../workers/formats/syntaxes/json.js';
 import { openFakePipeline, recordOf } from '../support/fake-model.js';
 import { runPython } from './python.js';
@@ -34,7 +35,7 @@ const events = labelled.flatMap((event) => [
     context: { client_ip: 'laptop.example', user: 'ada', message_id: '<m@example.org>' },
   },
 ]);
-const written = (shape: typeof toEcs) => JSON.parse(JSON.stringify(events.map(shape)));
+const written = (shape: SiemShape) => events.map(eventEncoder(shape)).map((json) => JSON.parse(String(json)));
 
 function leavesOf(value: unknown, path: string[] = []): [string, unknown][] {
   if (!isObject(value)) return [[path.join('.'), value]];
@@ -53,7 +54,7 @@ test('each ECS field is in the schema, with its type and an allowed value', asyn
     run('npm', ['install', '--prefix', dir, '--ignore-scripts', '@elastic/ecs@8.11.5']),
   );
   const { EcsFlat, EcsVersion } = createRequire(join(dir, 'index.js'))('@elastic/ecs');
-  for (const { urlsieve: _, ...document } of written(toEcs)) {
+  for (const { urlsieve: _, ...document } of written(ECS)) {
     assert.equal(document.ecs.version, EcsVersion);
     for (const [name, value] of leavesOf(document)) {
       const field: EcsField = EcsFlat[name] ?? assert.fail(`${name} is not in ECS`);
@@ -64,7 +65,7 @@ test('each ECS field is in the schema, with its type and an allowed value', asyn
 });
 
 test('each OCSF event is a valid Detection Finding, and a damaged one is not', async () => {
-  const findings = written(toOcsf);
+  const findings = written(OCSF);
   const damaged = { ...findings[0], severity_id: 'high' };
   const [damage, ...errors] = await runPython<string[][]>('ocsf_errors.py', [damaged, ...findings]);
   assert.match(damage.join(), /severity_id/);

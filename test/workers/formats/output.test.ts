@@ -5,6 +5,7 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import type { DeadLetter } from '../../../schemas/events.js';
 import { decodeAvro } from '../../../workers/formats/avro/decode.js';
+import { avroEncoder } from '../../../workers/formats/avro/encode.js';
 import { schemaType } from '../../../workers/formats/avro/own-schemas.js';
 import {
   decodeDeadLetter,
@@ -31,7 +32,7 @@ test('an event comes back the same from every encoding and shape', async () => {
   for (const options of [{}, { encoding: 'avro' }, { shape: 'ecs' }, { shape: 'ocsf' }] as const) {
     const encode = await openEventEncoder('out', { encoding: 'json', ...options });
     for (const event of [flagged, { ...empty, id: 'e' }])
-      assert.deepEqual(decodeEvent(Buffer.from(encode(event))), plain(event));
+      assert.deepEqual(decodeEvent(encode(event)), plain(event));
   }
   assert.throws(() => decodeEvent(Buffer.from('{"url":"a.example"}')), /not a labelled event/);
 });
@@ -45,6 +46,41 @@ test('ECS and OCSF name the URL that decided', async () => {
     [ocsf.class_uid, ocsf.severity, ocsf.evidences[1].url.hostname],
     [2004, 'High', 'evil.example'],
   );
+});
+
+test('ECS and OCSF hold the record once, in a standard field', async () => {
+  const written = async (shape: 'ecs' | 'ocsf') =>
+    JSON.parse(
+      String((await openEventEncoder('out', { encoding: 'json', shape }))({ ...flagged, record: 'é}' })),
+    );
+  const [ecs, ocsf] = [await written('ecs'), await written('ocsf')];
+  assert.deepEqual([ecs.event.original, ecs.urlsieve], ['é}', plain(flagged)]);
+  assert.deepEqual([ocsf.raw_data, ocsf.unmapped], ['é}', { urlsieve: plain(flagged) }]);
+});
+
+test('ECS gives each event its own times, within a second and across them', async () => {
+  const encode = await openEventEncoder('out', { encoding: 'json', shape: 'ecs' });
+  const start = Date.UTC(2026, 11, 31, 23, 59, 59);
+  for (const time of [0, 7, 70, 999, 1000, 1001, 5, 86_400_005].map((ms) => start + ms)) {
+    const ecs = JSON.parse(String(encode({ ...flagged, event_time: time, labeled_at: time + 500 })));
+    assert.deepEqual(
+      [ecs['@timestamp'], ecs.event.created],
+      [new Date(time).toISOString(), new Date(time + 500).toISOString()],
+    );
+  }
+});
+
+test("Avro of any size has avsc's bytes, and later values leave earlier ones whole", () => {
+  const type = schemaType('labelled-event');
+  const sizes = fc.array(fc.oneof(fc.nat(100), fc.nat(120_000)), { minLength: 5 });
+  const property = fc.property(sizes, fc.constantFrom('', '\0\0\0\0\x07'), (lengths, prefix) => {
+    const events = lengths.map((length, at) => ({ ...flagged, record: `${at % 10}`.repeat(length) }));
+    assert.deepEqual(
+      events.map(avroEncoder(type, Buffer.from(prefix))),
+      events.map((event) => Buffer.concat([Buffer.from(prefix), type.toBuffer(event)])),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
 test('a dead letter keeps its bytes, or is cut to fit and says so', async () => {

@@ -1,12 +1,13 @@
 import type { DeadLetter, LabelledEvent } from '../../../schemas/events.js';
 import { decodeAvro } from '../avro/decode.js';
+import { avroEncoder } from '../avro/encode.js';
 import { type SchemaName, schemaText, schemaType } from '../avro/own-schemas.js';
 import { PREFIX_BYTES, prefixFor, type SchemaRegistry, schemaIdOf } from '../avro/wire-format.js';
 import { isObject, type JsonObject, parseJson } from '../syntaxes/json.js';
 import { eventEncoder } from './event-json.js';
-import { reshaper, type ShapeOptions, shown } from './shapes.js';
+import { type ShapeOptions, shown, siemShapeOf } from './shapes.js';
 
-export type EventEncoder = (event: LabelledEvent) => string | Buffer;
+export type EventEncoder = (event: LabelledEvent) => Buffer;
 /** Cuts the letter's value short, and then its key, until it fits in `maxBytes`. */
 export type DeadLetterEncoder = (letter: DeadLetter, maxBytes: number) => Buffer;
 
@@ -16,22 +17,20 @@ export interface EncoderOptions extends ShapeOptions {
   registry?: SchemaRegistry;
 }
 
-async function avroEncoder(
+async function openAvroEncoder(
   name: SchemaName,
   topic: string,
   registry?: SchemaRegistry,
 ): Promise<(value: object) => Buffer> {
-  const type = schemaType(name);
-  if (registry === undefined) return (value) => type.toBuffer(value);
-  const prefix = prefixFor(await registry.idOf(`${topic}-value`, schemaText(name)));
-  return (value) => Buffer.concat([prefix, type.toBuffer(value)]);
+  const prefix = registry && prefixFor(await registry.idOf(`${topic}-value`, schemaText(name)));
+  return avroEncoder(schemaType(name), prefix);
 }
 
 export async function openEventEncoder(topic: string, options: EncoderOptions): Promise<EventEncoder> {
-  const reshape = reshaper(options);
-  let encode: EventEncoder;
-  if (options.encoding === 'avro') encode = await avroEncoder('labelled-event', topic, options.registry);
-  else encode = reshape ? (event) => JSON.stringify(reshape(event)) : eventEncoder();
+  const encode =
+    options.encoding === 'avro'
+      ? await openAvroEncoder('labelled-event', topic, options.registry)
+      : eventEncoder(siemShapeOf(options));
   return (event) => encode(shown(event, options));
 }
 
@@ -45,7 +44,7 @@ export async function openDeadLetterEncoder(
   options: EncoderOptions,
 ): Promise<DeadLetterEncoder> {
   const isAvro = options.encoding === 'avro';
-  const encode = isAvro ? await avroEncoder('dead-letter', topic, options.registry) : deadLetterToJson;
+  const encode = isAvro ? await openAvroEncoder('dead-letter', topic, options.registry) : deadLetterToJson;
   return (letter, maxBytes) => {
     const { key, value } = letter;
     const whole = (key?.length ?? 0) + (value?.length ?? 0) <= maxBytes ? encode(letter) : undefined;

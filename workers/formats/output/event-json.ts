@@ -1,6 +1,10 @@
 /** Labelled events as JSON in UTF-8. `JSON.stringify` gives the same data at over twice the cost. */
 import type { LabelledEvent, UrlVerdict } from '../../../schemas/events.js';
 import { JsonBytes, type Phrase, phraseOf, SteadyField } from './json-bytes.js';
+import type { SiemShape } from './siem-shapes.js';
+
+/** Writes at `at`, and returns where the event ends. */
+type EventWriter = (out: JsonBytes, at: number, event: LabelledEvent) => number;
 
 const SLAB_BYTES = 96 << 10;
 const USUAL_EVENT_BYTES = 1024;
@@ -48,26 +52,45 @@ function classKey(place: number, name: string): Phrase {
   return classKeys[place].phrase;
 }
 
-export function eventLines(events: readonly LabelledEvent[]): Buffer {
-  const out = new JsonBytes(events.length * USUAL_EVENT_BYTES);
+export function eventLines(events: readonly LabelledEvent[], shape?: SiemShape): Buffer {
+  const write = writerOf(shape);
+  const out = new JsonBytes(events.length * USUAL_EVENT_BYTES * (shape ? 2 : 1));
   let at = 0;
-  for (const event of events) at = out.phrase(writeEvent(out, at, event), NEWLINE);
+  for (const event of events) at = out.phrase(write(out, at, event), NEWLINE);
   return out.bytes.subarray(0, at);
 }
 
 /** Gives an encoder whose results lie end to end in shared buffers. */
-export function eventEncoder(): (event: LabelledEvent) => Buffer {
+export function eventEncoder(shape?: SiemShape): (event: LabelledEvent) => Buffer {
+  const write = writerOf(shape);
   let out = new JsonBytes(SLAB_BYTES);
   let end = 0;
   return (event) => {
     if (end + 4 * USUAL_EVENT_BYTES > SLAB_BYTES) [out, end] = [new JsonBytes(SLAB_BYTES), 0];
     const start = end;
-    end = writeEvent(out, start, event);
+    end = write(out, start, event);
     return out.bytes.subarray(start, end);
   };
 }
 
-function writeEvent(out: JsonBytes, start: number, event: LabelledEvent): number {
+function writerOf(shape: SiemShape | undefined): EventWriter {
+  if (shape === undefined) return writeWithRecord;
+  const { standardFields, carriedAt } = shape;
+  const opening = phraseOf(`,${carriedAt.map((key) => `"${key}":`).join('{')}`);
+  const closing = phraseOf('}'.repeat(carriedAt.length + 1));
+  return (out, start, event) => {
+    const lastBrace = out.value(start, standardFields(event)) - 1;
+    return out.phrase(writeUnclosed(out, out.phrase(lastBrace, opening), event), closing);
+  };
+}
+
+function writeWithRecord(out: JsonBytes, start: number, event: LabelledEvent): number {
+  const at = writeUnclosed(out, start, event);
+  return out.phrase(event.record === undefined ? at : out.value(out.phrase(at, RECORD), event.record), END);
+}
+
+/** An event without its record and its last brace. */
+function writeUnclosed(out: JsonBytes, start: number, event: LabelledEvent): number {
   const { source, context, urls } = event;
   let at = out.text(out.phrase(start, ID), event.id);
   at = out.number(out.phrase(at, EVENT_TIME), event.event_time);
@@ -87,9 +110,7 @@ function writeEvent(out: JsonBytes, start: number, event: LabelledEvent): number
   for (let index = 0; index < urls.length; index++) {
     at = writeUrl(out, out.phrase(at, index === 0 ? FIRST_ORIGINAL : NEXT_ORIGINAL), urls[index]);
   }
-  at = out.phrase(at, MODEL.with(event.model));
-  if (event.record !== undefined) at = out.value(out.phrase(at, RECORD), event.record);
-  return out.phrase(at, END);
+  return out.phrase(at, MODEL.with(event.model));
 }
 
 function writeUrl(out: JsonBytes, start: number, url: UrlVerdict): number {

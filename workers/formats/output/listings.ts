@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import type { LabelledEvent, UrlVerdict } from '../../../schemas/events.js';
 import { eventLines } from './event-json.js';
-import { reshaper, type ShapeOptions, shown } from './shapes.js';
+import { type ShapeOptions, shown, siemShapeOf } from './shapes.js';
 import { defang, visible } from './visible.js';
 
 export interface Listing<Text = string | Buffer> {
@@ -21,12 +21,11 @@ function rowsOf(events: readonly LabelledEvent[], options: ShapeOptions): Row[] 
 }
 
 export function jsonLines(options: ShapeOptions): Listing {
-  const reshape = reshaper(options);
   return {
     heading: '',
     rows(events) {
       const all = events.map((event) => shown(event, options));
-      return reshape ? all.map((event) => `${JSON.stringify(reshape(event))}\n`).join('') : eventLines(all);
+      return eventLines(all, siemShapeOf(options));
     },
   };
 }

@@ -1,10 +1,10 @@
 import { MASK } from '../../../models/url/passwords.js';
 import type { LabelledEvent, Reason, UrlVerdict } from '../../../schemas/events.js';
 
-const QUERY_OR_FRAGMENT = /[?#].*/s;
+const QUERY_OR_FRAGMENT = /[?#]/;
 
-function withoutQuery(url: string): string {
-  return url.replace(QUERY_OR_FRAGMENT, (tail) => tail[0] + MASK);
+function withoutQuery(url: string, queryAt = url.search(QUERY_OR_FRAGMENT)): string {
+  return queryAt < 0 ? url : url.slice(0, queryAt + 1) + MASK;
 }
 
 /** A reason's message may quote the characters that it is about. */
@@ -22,10 +22,11 @@ function redactUrl(verdict: UrlVerdict): UrlVerdict {
   // Some wrappers carry the inner URL's query in their own path.
   const wrappers = verdict.wrappers.map(({ name, url }) => ({ name, url: `${new URL(url).origin}/${MASK}` }));
   const queryAt = verdict.url.search(QUERY_OR_FRAGMENT);
+  const url = withoutQuery(verdict.url, queryAt);
   return {
     ...verdict,
-    original: wrappers[0]?.url ?? withoutQuery(verdict.original),
-    url: withoutQuery(verdict.url),
+    original: wrappers[0]?.url ?? (verdict.original === verdict.url ? url : withoutQuery(verdict.original)),
+    url,
     reasons: verdict.reasons.map((reason) => redactReason(reason, queryAt)),
     wrappers,
   };

@@ -1,6 +1,6 @@
 import type { LabelledEvent } from '../../../schemas/events.js';
 import { redactQueries } from './redact.js';
-import { toEcs, toOcsf } from './siem-shapes.js';
+import { ECS, OCSF, type SiemShape } from './siem-shapes.js';
 
 export const SHAPES = ['urlsieve', 'ecs', 'ocsf'] as const;
 
@@ -14,7 +14,7 @@ export function shown(event: LabelledEvent, options: ShapeOptions): LabelledEven
   return options.redactQueries ? redactQueries(event) : event;
 }
 
-/** What turns an event into a SIEM's shape; nothing for urlsieve's own. */
-export function reshaper({ shape }: ShapeOptions): ((event: LabelledEvent) => object) | undefined {
-  return shape === 'ecs' ? toEcs : shape === 'ocsf' ? toOcsf : undefined;
+/** Nothing for urlsieve's own shape. */
+export function siemShapeOf({ shape }: ShapeOptions): SiemShape | undefined {
+  return shape === 'ecs' ? ECS : shape === 'ocsf' ? OCSF : undefined;
 }

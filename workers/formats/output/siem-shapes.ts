@@ -2,6 +2,16 @@
 import { isIP } from 'node:net';
 import type { LabelledEvent, UrlVerdict } from '../../../schemas/events.js';
 
+export interface SiemShape {
+  /** Keys whose value is undefined do not reach the JSON. */
+  standardFields(event: LabelledEvent): object;
+  /** The keys that lead to urlsieve's own event, which leaves its `record` to a standard field. */
+  carriedAt: string[];
+}
+
+export const ECS: SiemShape = { standardFields: ecsFields, carriedAt: ['urlsieve'] };
+export const OCSF: SiemShape = { standardFields: ocsfFields, carriedAt: ['unmapped', 'urlsieve'] };
+
 const ECS_VERSION = '8.11.0';
 const OCSF_VERSION = '1.4.0';
 const OCSF_SEVERITIES = {
@@ -29,12 +39,26 @@ function summary({ verdict, label }: LabelledEvent): string {
   return `${verdict[0].toUpperCase()}${verdict.slice(1)} URL${verdict === 'benign' || label === 'benign' ? '' : ` (${label})`}`;
 }
 
-/** Keys whose value is undefined do not reach the JSON. */
-export function toEcs({ record, ...event }: LabelledEvent): object {
+/** Writing a date is slow, and neighbouring events mostly share their second. */
+function isoClock(): (time: number) => string {
+  let second: number | undefined;
+  let start = '';
+  return (time) => {
+    if (Math.floor(time / 1000) !== second) {
+      second = Math.floor(time / 1000);
+      start = new Date(time).toISOString().slice(0, -'000Z'.length);
+    }
+    return `${start}${String(time - second * 1000).padStart(3, '0')}Z`;
+  };
+}
+
+const [isoEventTime, isoLabelTime] = [isoClock(), isoClock()];
+
+function ecsFields(event: LabelledEvent): object {
   const { user, message_id: messageId } = event.context;
   const url = decidingUrl(event);
   return {
-    '@timestamp': new Date(event.event_time ?? event.labeled_at).toISOString(),
+    '@timestamp': isoEventTime(event.event_time ?? event.labeled_at),
     ecs: { version: ECS_VERSION },
     message: summary(event),
     event: {
@@ -44,10 +68,10 @@ export function toEcs({ record, ...event }: LabelledEvent): object {
       type: ['info'],
       module: 'urlsieve',
       dataset: 'urlsieve.verdict',
-      created: new Date(event.labeled_at).toISOString(),
+      created: isoLabelTime(event.labeled_at),
       risk_score: event.score === null ? undefined : event.score * 100,
       reason: url?.reasons.map(({ message }) => message).join('; ') || undefined,
-      original: record,
+      original: event.record,
     },
     observer: { product: 'urlsieve', version: event.model },
     url: url && { full: url.url, original: url.original, domain: url.host },
@@ -55,19 +79,19 @@ export function toEcs({ record, ...event }: LabelledEvent): object {
     user: user === null ? undefined : { name: user },
     email: messageId === null ? undefined : { message_id: messageId },
     related: url && { hosts: [...new Set(event.urls.map(({ host }) => host))] },
-    urlsieve: event,
   };
 }
 
 /** A Detection Finding. */
-export function toOcsf({ record, ...event }: LabelledEvent): object {
+function ocsfFields(event: LabelledEvent): object {
   const [severityId, severity] = OCSF_SEVERITIES[event.verdict];
   const { user, message_id: messageId } = event.context;
-  const evidences = [
-    ...event.urls.map(({ url, host }) => ({ url: { url_string: url, hostname: host } })),
-    ...[clientOf(event)].flatMap((client) => (client === undefined ? [] : [{ src_endpoint: client }])),
-    ...(user === null ? [] : [{ user: { name: user } }]),
-  ];
+  const client = clientOf(event);
+  const evidences: object[] = event.urls.map(({ url, host }) => ({
+    url: { url_string: url, hostname: host },
+  }));
+  if (client !== undefined) evidences.push({ src_endpoint: client });
+  if (user !== null) evidences.push({ user: { name: user } });
   return {
     category_uid: 2,
     category_name: 'Findings',
@@ -95,7 +119,6 @@ export function toOcsf({ record, ...event }: LabelledEvent): object {
       analytic: { name: 'urlsieve', type_id: 4, version: event.model },
     },
     evidences: evidences.length > 0 ? evidences : undefined,
-    raw_data: record,
-    unmapped: { urlsieve: event },
+    raw_data: event.record,
   };
 }
