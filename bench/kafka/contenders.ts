@@ -26,10 +26,11 @@ export function python({ records = 8000, urls = 64, earlyExit = false } = {}): C
   };
 }
 
-export function plain({ urls = 2048 } = {}): Contender {
+export function plain({ fetchKb = 1024, urls = 8192 } = {}): Contender {
   return {
     name: 'Plain build',
-    program: (flags) => nodeScript('bench/rivals/plain-worker', ...flags, `--urls=${urls}`),
+    program: (flags) =>
+      nodeScript('bench/rivals/plain-worker', ...flags, `--fetch-kb=${fetchKb}`, `--urls=${urls}`),
   };
 }
 

@@ -1,10 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cpuSeconds, residentMegabytes } from '../usage.js';
 import { type Contender, start } from './contenders.js';
+import { rateOf } from './rate.js';
 import type { Testbed } from './testbed.js';
 
-const WARM_UP_SECONDS = 5;
-const TIMED_SECONDS = 4;
+/** A phase lasts so many seconds and so many events, unless that much of the backlog is gone first. */
+interface Phase {
+  seconds: number;
+  events: number;
+  backlogShare: number;
+}
+
+const START_UP: Phase = { seconds: 0, events: 1, backlogShare: 1 };
+const WARM_UP: Phase = { seconds: 5, events: 100_000, backlogShare: 0.5 };
+/** Ten of the largest bursts that a contender writes. */
+const TIMED: Phase = { seconds: 4, events: 200_000, backlogShare: 0.9 };
 const POLL_MS = 20;
 const PATIENCE_SECONDS = 120;
 
@@ -25,10 +35,9 @@ interface Sample {
   seconds: number;
   written: number;
   cpu: number;
-  redis: { cpu: number; keys: number; bytes: number };
 }
 
-async function redisUsage({ redis }: Testbed): Promise<Sample['redis']> {
+async function redisUsage({ redis }: Testbed): Promise<{ cpu: number; keys: number; bytes: number }> {
   const info = await redis.info();
   const field = (name: string): number => Number(new RegExp(`${name}([\\d.]+)`).exec(info)?.[1] ?? 0);
   const cpu = field('used_cpu_sys:') + field('used_cpu_user:');
@@ -39,32 +48,38 @@ async function redisUsage({ redis }: Testbed): Promise<Sample['redis']> {
 export async function drain(testbed: Testbed, contender: Contender, input: string): Promise<Drain> {
   const backlog = await testbed.count(input);
   const worker = await start(testbed, contender, input);
-  // Output comes in bursts, so a sample is taken just after one.
-  const sampleAfter = async (seconds: number, backlogShare: number): Promise<Sample> => {
-    const now = (): number => performance.now() / 1000;
-    const due = now() + seconds;
-    for (let before = await worker.written(); now() < due + PATIENCE_SECONDS; await sleep(POLL_MS)) {
-      const written = await worker.written();
-      if (written > before && (now() >= due || written > backlogShare * backlog)) {
-        return { seconds: now(), written, cpu: cpuSeconds(worker.pid), redis: await redisUsage(testbed) };
-      }
-      before = written;
+  const sample = async (): Promise<Sample> => ({
+    written: await worker.written(),
+    seconds: performance.now() / 1000,
+    cpu: cpuSeconds(worker.pid),
+  });
+  const watch = async ({ seconds, events, backlogShare }: Phase): Promise<Sample[]> => {
+    const first = await sample();
+    const samples = [first];
+    for (let last = first; last.seconds < first.seconds + PATIENCE_SECONDS; samples.push(last)) {
+      const isLongEnough = last.seconds >= first.seconds + seconds && last.written >= first.written + events;
+      if (isLongEnough || last.written > backlogShare * backlog) return samples;
+      await sleep(POLL_MS);
+      last = await sample();
     }
-    throw new Error(`${contender.name} stopped writing, or finished its backlog before it was timed`);
+    throw new Error(`${contender.name} stopped writing`);
   };
-  await sampleAfter(0, 0);
-  const first = await sampleAfter(WARM_UP_SECONDS, 0.5);
-  const last = await sampleAfter(TIMED_SECONDS, 0.9);
+  await watch(START_UP);
+  await watch(WARM_UP);
+  const redisBefore = await redisUsage(testbed);
+  const samples = await watch(TIMED);
+  const redis = await redisUsage(testbed);
   const megabytes = residentMegabytes(worker.pid);
   await worker.stop();
-  const events = last.written - first.written;
+  const events = samples[samples.length - 1].written - samples[0].written;
+  if (events < TIMED.events) throw new Error(`${contender.name} needs a longer backlog`);
   return {
-    perSecond: events / (last.seconds - first.seconds),
-    perCpuSecond: events / (last.cpu - first.cpu),
-    hitShare: Math.max(0, 1 - (last.redis.keys - first.redis.keys) / events),
+    perSecond: rateOf(samples.map(({ seconds, written }) => [seconds, written])),
+    perCpuSecond: rateOf(samples.map(({ cpu, written }) => [cpu, written])),
+    hitShare: Math.max(0, 1 - (redis.keys - redisBefore.keys) / events),
     megabytes,
-    redisCpuSeconds: (last.redis.cpu - first.redis.cpu) / events,
-    redisBytesPerKey: last.redis.bytes / last.redis.keys,
+    redisCpuSeconds: (redis.cpu - redisBefore.cpu) / events,
+    redisBytesPerKey: redis.bytes / redis.keys,
     output: worker.output,
   };
 }

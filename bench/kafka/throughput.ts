@@ -20,7 +20,7 @@ interface Stream {
 export const UNCACHED: Stream = { name: 'Uncached', mix: 'uncached', backlog: 1_200_000 };
 const AVRO: Stream = { ...UNCACHED, name: 'Uncached, Avro in and out', isAvro: true };
 const REPEATS: Stream = { name: '90% repeats', mix: 'repeats', backlog: 1_400_000 };
-const PHISHING: Stream = { name: 'All phishing, uncached', mix: 'phishing', backlog: 450_000 };
+const PHISHING: Stream = { name: 'All phishing, uncached', mix: 'phishing', backlog: 600_000 };
 
 class Entry {
   readonly runs: Drain[] = [];
@@ -118,7 +118,7 @@ export async function measureThroughput(testbed: Testbed, pool: UrlPool): Promis
 
 /** Finds the batch sizes that `contenders.ts` gives the rivals. */
 export async function sweepRivals(testbed: Testbed, pool: UrlPool): Promise<Findings> {
-  const input = await fill(testbed, pool, { ...UNCACHED, backlog: 400_000 });
+  const input = await fill(testbed, pool, { ...UNCACHED, backlog: 600_000 });
   const rows: string[][] = [];
   const attempt = async (contender: Contender, batch: string): Promise<void> => {
     const { perCpuSecond, output } = await drain(testbed, contender, input);
@@ -128,6 +128,8 @@ export async function sweepRivals(testbed: Testbed, pool: UrlPool): Promise<Find
   for (const records of [2000, 8000, 32_000]) await attempt(python({ records }), `${records} records a poll`);
   for (const urls of [16, 64, 256]) await attempt(python({ urls }), `${urls} URLs a run`);
   for (const urls of [512, 2048, 8192]) await attempt(plain({ urls }), `${urls} URLs a run`);
+  for (const fetchKb of [256, 1024, 2560])
+    await attempt(plain({ fetchKb }), `${fetchKb} KB a partition's fetch`);
   console.log(table(['Rival', 'Batch', 'Events a CPU-second, in one run'], rows));
   return { sections: {} };
 }

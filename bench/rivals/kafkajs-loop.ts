@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { type Batch, Kafka, logLevel, type Message, Partitioners } from 'kafkajs';
 
-const NAMES = ['brokers', 'topics', 'output-topic', 'group', 'redis', 'urls'] as const;
+const NAMES = ['brokers', 'topics', 'output-topic', 'group', 'redis', 'urls', 'fetch-kb'] as const;
 /** kafkajs does not split a send, and a broker takes 1 MB. */
 const MESSAGES_PER_SEND = 500;
 
@@ -13,7 +13,10 @@ export const flags = parseArgs({
 export async function consumeAndProduce(transform: (batch: Batch) => Promise<Message[]>): Promise<void> {
   const kafka = new Kafka({ brokers: [flags.brokers], logLevel: logLevel.ERROR });
   const producer = kafka.producer({ createPartitioner: Partitioners.DefaultPartitioner });
-  const consumer = kafka.consumer({ groupId: flags.group });
+  const consumer = kafka.consumer({
+    groupId: flags.group,
+    maxBytesPerPartition: Number(flags['fetch-kb'] ?? 1024) << 10,
+  });
   await Promise.all([producer.connect(), consumer.connect()]);
   await consumer.subscribe({ topic: flags.topics, fromBeginning: true });
   await consumer.run({
