@@ -62,12 +62,14 @@ export class RecentHosts {
 
   /** Writes the host's bags into a pooled vector. */
   writeBags(pooled: Float32Array, at: number): void {
-    for (
-      let index = 0, from = this.#host + this.#bagsAt;
-      index < HOST_BAGS.length;
-      index++, from += ROW_WIDTH
-    )
-      copy(this.#hosts.values, from, pooled, at + HOST_BAGS[index] * ROW_WIDTH, ROW_WIDTH);
+    const known = this.#hosts.values;
+    for (let index = 0; index < HOST_BAGS.length; index++)
+      copy(known, this.#placeOfBag(this.#host, index), pooled, at + HOST_BAGS[index] * ROW_WIDTH, ROW_WIDTH);
+  }
+
+  /** `index` counts among the `HOST_BAGS`. */
+  #placeOfBag(host: number, index: number): number {
+    return host + this.#bagsAt + index * ROW_WIDTH;
   }
 
   #learn(origin: string): number {
@@ -90,7 +92,7 @@ export class RecentHosts {
     known.set(this.gate.bias, host + AT.logits);
     this.gate.addLogits(HOST_BAGS, this.#pooled, 0, known, host + AT.logits);
     for (const [index, bag] of HOST_BAGS.entries()) {
-      copy(this.#pooled, bag * ROW_WIDTH, known, host + this.#bagsAt + index * ROW_WIDTH, ROW_WIDTH);
+      copy(this.#pooled, bag * ROW_WIDTH, known, this.#placeOfBag(host, index), ROW_WIDTH);
     }
     return host;
   }

@@ -11,7 +11,7 @@ export const QUERY_BAG = 6;
 /** These depend on nothing but the host and port. */
 export const HOST_BAGS = [0, 1, 3];
 /** The other pooled bags. */
-export const PATH_BAGS = [2, 4, 5];
+export const PATH_BAGS = [...BAGS.keys()].filter((bag) => bag < QUERY_BAG && !HOST_BAGS.includes(bag));
 
 const CAPACITY = 2048;
 const NOWHERE = -1;
